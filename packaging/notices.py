@@ -32,14 +32,15 @@ def write_notices(target: Target, conda: Path, runtime: Path, path: Path) -> Non
     refuse_gpl(components, binaries)
     # Qt's wheels lack the text of the LGPL, which is written as an addition to that of the GPL.
     common = Path(os.environ.get("COMMON_LICENSES") or "/usr/share/common-licenses")
-    if not (common / "LGPL-3").is_file():
-        raise BuildError(f"{common}: set COMMON_LICENSES to a folder with the texts LGPL-3 and GPL-3")
+    if not all((common / name).is_file() for name in ("LGPL-3", "GPL-3", "Apache-2.0")):
+        raise BuildError(f"{common}: set COMMON_LICENSES to a folder with the texts LGPL-3, GPL-3 and Apache-2.0")
     inside = {file.name for file in binaries if file.parent.name.endswith((".libs", ".dylibs"))}
     sections = {
         "Third-party notices of CalcMap": _read(PACKAGING / "notices.txt"),
         "Components": "\n".join(f"{each.name} {each.version}: {each.licence}" for each in components),
         "Libraries that those components bring with them": "\n".join(sorted(inside)),
         "The LGPL, version 3, and the GPL that it refers to": _read(common / "LGPL-3") + _read(common / "GPL-3"),
+        "The Apache License 2.0, of the image encoder": _read(common / "Apache-2.0"),
         **{
             f"{each.name} {each.version}": "\n".join(f"[{t.name}]\n{_read(t)}" for t in each.texts)
             for each in components

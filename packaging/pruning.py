@@ -14,6 +14,9 @@ _WHEELS = (
     *("bin", "*.whl", "*.dist-info/RECORD", "*.dist-info/direct_url.json", "**/tests"),
     *(f"**/*.{ending}" for ending in ("a", "c", "cpp", "h", "lib", "pxd", "pyx", "tp")),
     *("cv2/data/*.xml", "cv2/*ffmpeg*.dll", "numpy/distutils", "PIL/_avif.*", "pyqtgraph/examples"),
+    # Its Python module holds the whole of ONNX Runtime; the library beside it is a second copy, for other languages.
+    *(f"onnxruntime/{part}" for part in ("datasets", "quantization", "tools", "transformers")),
+    *("onnxruntime/capi/libonnxruntime.*", "onnxruntime/capi/onnxruntime.dll"),
     *(f"skimage/data/*.{ending}" for ending in ("gif", "jpg", "npy", "npz", "png", "tif", "xml")),
 )
 # Those of DICOM, PNG and TIFF. The others are no loss, and some hold GPL code, such as HEIF's x265.

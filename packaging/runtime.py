@@ -31,11 +31,15 @@ def make_runtime(target: Target, wheel: Path, conda: Path, runtime: Path) -> Non
     wheels = pins("wheels")
     if target is MACOS:
         wheels = [_opencv_without_video(pin, conda.parent) if pin.startswith(_OPENCV) else pin for pin in wheels]
-    options = ["--no-deps", "--no-compile", "--only-binary=:all:", "--python-version=3.11"]
-    options += [f"--platform={platform}" for platform in target.wheel_platforms]
-    run(*_PIP, "install", *options, "--target", runtime / target.site_packages, wheel, *wheels)
+    install_wheels(target, [str(wheel), *wheels], runtime / target.site_packages)
     shutil.copytree(PROJECT / "docs", runtime / target.site_packages / "calcmap/resources/help", dirs_exist_ok=True)
     prune(target, runtime)
+
+
+def install_wheels(target: Target, wheels: list[str], folder: Path) -> None:
+    options = ["--no-deps", "--no-compile", "--only-binary=:all:", "--python-version=3.11"]
+    options += [f"--platform={platform}" for platform in target.wheel_platforms]
+    run(*_PIP, "install", *options, "--target", folder, *wheels)
 
 
 def project_wheel(work: Path) -> Path:

@@ -82,7 +82,8 @@ def test_shared_pixels_come_back_unchanged(bundle, home):
 
 
 def test_the_pins_meet_every_dependency(script):
-    pinned = {canonicalize_name(pin.split("==")[0]): pin.split("==")[1] for pin in script("targets").pins("wheels")}
+    pins = script("targets").pins("wheels") + script("targets").pins("preparing")
+    pinned = {canonicalize_name(pin.split("==")[0]): pin.split("==")[1] for pin in pins}
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for needed in map(Requirement, project["dependencies"]):
         assert pinned[canonicalize_name(needed.name)] in needed.specifier

@@ -36,6 +36,12 @@ def test_libraries(released):
         assert {neighbour.case.case_id for neighbour in found.neighbours} == {"S1", "S2", "S3"}
 
 
+def test_a_library_takes_up_the_encoder(released, encoder):
+    library = Library(released / "library")
+    assert library.encode() == 4 and library.snapshot().index.encoded
+    assert len(search(Query.of([library.crop(1).as_image("S0")]), library).neighbours) == 3
+
+
 def test_marks(released):
     marks = read_marks(released / "marks.json")
     (cluster,) = marks.clusters

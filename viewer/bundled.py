@@ -3,24 +3,18 @@
 import os
 import shutil
 import sqlite3
-import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from calcmap.core.errors import blaming
-from calcmap.core.files.folders import data_folder
+from calcmap.core.files.folders import bundled_folder, data_folder
 from calcmap.core.files.writing import write_atomically
 from calcmap.core.library.database import FILE_NAME
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
 
 _DELIVERED = "delivered.txt"
-
-
-def bundled_folder() -> Path:
-    """Laid out as the data folder is. CALCMAP_BUNDLED moves it."""
-    return Path(os.environ.get("CALCMAP_BUNDLED") or Path(sys.prefix) / "calcmap-bundled")
 
 
 def seed_data_folder(progress: Progress = silent) -> Path | None:

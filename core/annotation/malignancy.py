@@ -10,7 +10,7 @@ from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples, once_each
 from calcmap.core.learning.kernels import Kernel, squared_distances
 from calcmap.core.progress import Progress, silent
 
-_SHARPNESS, _PENALTY, _RANK = 0.5, 0.4, 128
+_SHARPNESS, _PENALTY, _RANK = 0.8, 0.4, 256
 _Z_95 = 1.96
 
 
@@ -40,11 +40,14 @@ class MalignancyModel:
         basis = kernel.basis()[:, -_RANK:]
         inputs, outcomes = _with_constant(kernel(known.features) @ basis), known.malignant
         each_once = once_each(known.patients)
-        weights, covariance = logistic_fit(inputs, outcomes, each_once, _PENALTY)
+        # A patient's further views teach something, though less than further patients. They narrow no interval.
+        importance = np.sqrt(each_once)
+        weights = logistic_fit(inputs, outcomes, importance, _PENALTY)[0]
+        covariance = logistic_fit(inputs, outcomes, each_once, _PENALTY)[1]
 
         held_out = np.zeros(len(known))
         for seen, unseen in known.splits(5):
-            fitted, _ = logistic_fit(inputs[seen], outcomes[seen], each_once[seen], _PENALTY)
+            fitted, _ = logistic_fit(inputs[seen], outcomes[seen], importance[seen], _PENALTY)
             held_out[unseen] = inputs[unseen] @ fitted
         (slope, shift), _ = logistic_fit(_with_constant(held_out[:, None]), outcomes, each_once, 0.5)
         if slope <= 0:  # it knows nothing of unseen patients, so only the base rate is left
@@ -59,7 +62,7 @@ class MalignancyModel:
 
     def is_familiar(self, features: Array) -> bool:
         """Whether some case lies about as near to each view as the library's cases lie to each other."""
-        nearest = squared_distances(self.kernel.scaler.standard(features), self.kernel.anchors).min(axis=1)
+        nearest = squared_distances(self.kernel.appearance(features), self.kernel.anchors).min(axis=1)
         return bool(np.sqrt(nearest).mean() <= self.familiar_within)
 
     def estimate(self, features: Array) -> Estimate:

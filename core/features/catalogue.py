@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calcmap.core.arrays import Array
 from calcmap.core.lexicon import Axis
 
-# Raise it when any feature changes: libraries then compute theirs again from the stored crops and marks.
-FEATURES_VERSION = 1
+# What a stored row of features holds: those below, or those followed by the image encoder's encoding.
+# When any of it changes, raise both past the higher: libraries then compute theirs again from their crops and marks.
+FEATURES_VERSION, ENCODED_VERSION = 1, 2
+ENCODING_LENGTH = 128
 
 _SHAPE, _SPREAD = Axis.MORPHOLOGY, Axis.DISTRIBUTION
 
@@ -75,6 +78,10 @@ OWN_FEATURES = (
 FEATURES = PAPER_FEATURES + OWN_FEATURES
 PAPER_COLUMNS = np.arange(len(PAPER_FEATURES))
 OWN_COLUMNS = np.arange(len(PAPER_FEATURES), len(FEATURES))
+
+
+def is_encoded(features: Array) -> bool:
+    return bool(features.shape[-1] > len(FEATURES))
 
 
 def column_of(name: str) -> int:

@@ -1,6 +1,8 @@
 """The one pipeline from pixels and marks to numbers."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
@@ -8,9 +10,11 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
 from calcmap.core.detection.marking import outline_points, region_mask
+from calcmap.core.encoder.running import encoder_file
 from calcmap.core.features.appearance import form_features, pixel_features, spread_features
 from calcmap.core.features.calcifications import calcification_features, measure
 from calcmap.core.features.catalogue import FEATURES
+from calcmap.core.features.encoding import encode
 from calcmap.core.features.geometry import arrange, geometric_features
 from calcmap.core.features.texture import region_textures
 from calcmap.core.imaging.patch import GRID_MM, Patch
@@ -19,33 +23,58 @@ from calcmap.core.marks.model import Calcification, Cluster
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    features: Array  # in the order of FEATURES
+    features: Array  # in the order of FEATURES; then the encoding, on a machine that has the encoder
     textures: Array  # 25 regions by 120 values
 
 
-def describe(patch: Patch, cluster: Cluster) -> Description:
-    grid = patch.grid()
-    bands = Bands(grid.values)
-    # With nothing marked, the likeliest speck stands in, so that every case has finite features.
-    marked = cluster.calcifications or outline_points(patch, np.array([cluster.box.centre]), snap_mm=3)
-    sureness = np.array([_sureness(c) if cluster.calcifications else 0.05 for c in marked])
-    outlines = [grid.from_image(np.array(c.outline)) for c in marked]
-    centres = grid.from_image(np.array([(c.x, c.y) for c in marked]))
-    inside = region_mask(grid, cluster.region)
-    x, y = np.clip(np.rint(centres), 0, np.array(inside.shape[::-1]) - 1).astype(int).T
-    inside[y, x] = True
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A cluster on the millimetre grid."""
 
-    each = measure(bands, outlines)
+    values: Array
+    inside: Array  # the mask of its region
+    centres: Array
+    outlines: list[Array]
+    sureness: Array
+
+    @classmethod
+    def of(cls, patch: Patch, cluster: Cluster) -> Self:
+        grid = patch.grid()
+        # With nothing marked, the likeliest speck stands in, so that every case has finite features.
+        marked = cluster.calcifications or outline_points(patch, np.array([cluster.box.centre]), snap_mm=3)
+        sureness = np.array([_sureness(c) if cluster.calcifications else 0.05 for c in marked])
+        centres = grid.from_image(np.array([(c.x, c.y) for c in marked]))
+        inside = region_mask(grid, cluster.region)
+        x, y = np.clip(np.rint(centres), 0, np.array(inside.shape[::-1]) - 1).astype(int).T
+        inside[y, x] = True
+        return cls(grid.values, inside, centres, [grid.from_image(np.array(c.outline)) for c in marked], sureness)
+
+    def region(self) -> tuple[Array, list[Array]]:
+        """The samples of the box round the region, and the outlines as counted from its corner."""
+        left, top, width, height = cv2.boundingRect(self.inside.view(np.uint8))
+        return self.values[top : top + height, left : left + width], [each - (left, top) for each in self.outlines]
+
+
+def describe(patch: Patch, cluster: Cluster) -> Description:
+    scene = Scene.of(patch, cluster)
+    values, outlines = scene.region()
+    with ThreadPoolExecutor(1) as beside:
+        encoding = beside.submit(encode, values, outlines, scene.sureness) if encoder_file() else None
+        features, textures = _measured(scene), region_textures(values)
+        return Description(np.concatenate([features, encoding.result()]) if encoding else features, textures)
+
+
+def _measured(scene: Scene) -> Array:
+    bands, centres_mm = Bands(scene.values), scene.centres * GRID_MM
+    each = measure(bands, scene.outlines)
     named = (
-        geometric_features(arrange(centres * GRID_MM, [outline * GRID_MM for outline in outlines]))
+        geometric_features(arrange(centres_mm, [outline * GRID_MM for outline in scene.outlines]))
         | calcification_features(each)
-        | form_features(each, sureness)
-        | spread_features(centres * GRID_MM, each, sureness)
-        | pixel_features(bands, inside)
+        | form_features(each, scene.sureness)
+        | spread_features(centres_mm, each, scene.sureness)
+        | pixel_features(bands, scene.inside)
     )
-    left, top, width, height = cv2.boundingRect(inside.view(np.uint8))
-    textures = region_textures(grid.values[top : top + height, left : left + width])
-    return Description(np.array([named[feature.name] for feature in FEATURES], np.float32), textures)
+    return np.array([named[feature.name] for feature in FEATURES], np.float32)
 
 
 def _sureness(calcification: Calcification) -> float:

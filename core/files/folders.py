@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from itertools import count
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from platformdirs import user_data_path
 def data_folder() -> Path:
     """The folder of the built-in library, saved marks and settings. CALCMAP_HOME moves it."""
     return Path(os.environ.get("CALCMAP_HOME") or user_data_path("CalcMap", appauthor=False))
+
+
+def bundled_folder() -> Path:
+    """What an installer carries ready-made, laid out as the data folder is. CALCMAP_BUNDLED moves it."""
+    return Path(os.environ.get("CALCMAP_BUNDLED") or Path(sys.prefix) / "calcmap-bundled")
 
 
 def new_folder(kind: str, name: str) -> Path:

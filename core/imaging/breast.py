@@ -1,6 +1,7 @@
 """Where the breast is, without the air, the film's edges and the labels that lie in it."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -15,6 +16,8 @@ _AIR_FROM_MM = 80  # a shorter image is a crop
 WHOLE_IMAGE_FROM_MM = 130
 _CROP_BELOW_PIXELS, _FILM_MM = 900, 260
 _LOCATOR_SIDE = 96
+# Every change to a cluster needs the mask again.
+_masks: WeakKeyDictionary[Frame, dict[Spacing | None, Array | None]] = WeakKeyDictionary()
 
 
 def breast_mask(frame: Frame, spacing: Spacing) -> Array:
@@ -63,6 +66,13 @@ def _air_threshold(small: Array) -> float | None:
 
 def label_free_mask(frame: Frame, spacing: Spacing | None, step: int = 1) -> Array | None:
     """The breast and its skin; names are burned in outside it. None for a crop, which has no labels."""
+    known = _masks.setdefault(frame, {})
+    if spacing not in known:
+        known[spacing] = _label_free_mask(frame, spacing, step)
+    return known[spacing]
+
+
+def _label_free_mask(frame: Frame, spacing: Spacing | None, step: int) -> Array | None:
     if spacing is None or max(spacing.x, spacing.y) * max(frame.pixels.shape) > MAX_SIDE_MM:
         if step * max(frame.pixels.shape) < _CROP_BELOW_PIXELS:
             return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import OWN_COLUMNS
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaling import Appearance
 from calcmap.core.learning.examples import Examples
 
 _ANCHORS = 400
@@ -28,19 +28,22 @@ def gaussian_kernel(a: Array, b: Array, gamma: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """CalcMap's own features, compared with up to 400 of the library's cases."""
+    """A case's appearance, compared with that of up to 400 of the library's."""
 
-    scaler: Scaler
+    appearance: Appearance
     anchors: Array
     gamma: float
 
     @classmethod
     def fit(cls, examples: Examples, sharpness: float) -> Self:
-        scaler = Scaler.fit(examples.features, OWN_COLUMNS)
-        return cls(scaler, scaler.standard(examples.sample(_ANCHORS).features), sharpness / len(OWN_COLUMNS))
+        appearance = Appearance.fit(examples.features)
+        return cls(appearance, appearance(examples.sample(_ANCHORS).features), sharpness / len(OWN_COLUMNS))
 
     def __call__(self, features: Array) -> Array:
-        return gaussian_kernel(self.scaler.standard(features), self.anchors, self.gamma)
+        return self.of_appearance(self.appearance(features))
+
+    def of_appearance(self, points: Array) -> Array:
+        return gaussian_kernel(points, self.anchors, self.gamma)
 
     def basis(self) -> Array:
         """Times this, kernel rows are coordinates in which a linear model is a kernel model (Nyström)."""

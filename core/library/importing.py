@@ -96,6 +96,7 @@ def import_entries(
     report.notices += [f"{doubt}: {counted(len(ids), 'case')}, such as {ids[0]!r}." for doubt, ids in doubts.items()][
         :20
     ]
+    library.encode(progress)  # those from before this machine had the encoder
     library.snapshot().models.train_defaults(progress)
     return report
 

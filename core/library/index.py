@@ -13,7 +13,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import FEATURES
+from calcmap.core.features.catalogue import ENCODING_LENGTH, FEATURES, is_encoded
 from calcmap.core.learning.examples import Examples
 from calcmap.core.lexicon import TERMS, Axis, Pathology
 from calcmap.core.library.labels import SUSPICION, Labels
@@ -52,7 +52,8 @@ class Index:
     label_set_of: Array
 
     @classmethod
-    def read(cls, database: sqlite3.Connection, read_textures: Callable[[Array], Array]) -> Self:
+    def read(cls, database: sqlite3.Connection, read_textures: Callable[[Array], Array], can_encode: bool) -> Self:
+        """With the encodings if every case has one, and a query can be given one too."""
         rows = database.execute(
             "SELECT id, case_id, patient, fold, lesion, fingerprint, features,"
             " json_remove(labels, '$.age', '$.histology', '$.proof', '$.wording', '$.notes', '$.side')"
@@ -61,7 +62,9 @@ class Index:
         ids, case_ids, patients, folds, lesions, fingerprints, blobs, texts = (
             zip(*rows, strict=True) if rows else ((),) * 8
         )
-        features = np.frombuffer(b"".join(blobs), "<f4").reshape(len(rows), len(FEATURES))
+        encoded = can_encode and all(len(blob) > 4 * len(FEATURES) for blob in blobs)
+        width = len(FEATURES) + ENCODING_LENGTH * encoded
+        features = np.frombuffer(b"".join(blob[: 4 * width] for blob in blobs), "<f4").reshape(len(rows), width)
         if not np.isfinite(features).all():
             raise CalcMapError("the library’s features are damaged")
         label_set_of, distinct = _numbered(texts)
@@ -101,6 +104,10 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.case_ids)
+
+    @property
+    def encoded(self) -> bool:
+        return is_encoded(self.examples.features)
 
     def row_of(self, case: int) -> int | None:
         row = int(np.searchsorted(self.examples.ids, case))

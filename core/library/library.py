@@ -19,8 +19,9 @@ from typing import Any, Self
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.encoder.running import encoder_file
 from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import FEATURES_VERSION
+from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION
 from calcmap.core.features.description import describe
 from calcmap.core.features.texture import GRID
 from calcmap.core.library import database, records
@@ -30,6 +31,8 @@ from calcmap.core.library.labels import Labels
 from calcmap.core.library.models import FOLDS, Models
 from calcmap.core.progress import Progress, in_parallel, silent
 from calcmap.core.similarity import DEFAULT_MEASURE, MEASURES, READERS
+
+_BATCH = 24
 
 
 class Added(Enum):
@@ -72,6 +75,7 @@ class Library:
         self.file = self.folder / database.FILE_NAME
         database.check(self.file)
         self._snapshot: Snapshot | None = None
+        self._could_encode = False  # when that snapshot was read
         self._reading = threading.Lock()
         self._key = str(self.fact("key")).encode()
         self._update_features(progress)
@@ -95,6 +99,12 @@ class Library:
     @property
     def writable(self) -> bool:
         return os.access(self.file, os.W_OK) and os.access(self.folder, os.W_OK)
+
+    @property
+    def encoded(self) -> bool:
+        """Whether it has cases, and the image encoder has seen them all, here or on another machine."""
+        with database.transaction(self.file) as db:
+            return bool(db.execute("SELECT min(features_version) FROM cases").fetchone()[0] == ENCODED_VERSION)
 
     def fact(self, name: str, default: object = "") -> Any:
         with database.transaction(self.file) as db:
@@ -123,10 +133,11 @@ class Library:
     def snapshot(self) -> Snapshot:
         with self._reading, database.transaction(self.file) as db:
             facts, last = dict(db.execute("SELECT name, value FROM facts")), self._snapshot
-            if last and last.revision == facts["revision"]:
+            can_encode = encoder_file() is not None
+            if last and (last.revision, self._could_encode) == (facts["revision"], can_encode):
                 index, models = last.index, last.models
             else:
-                index = Index.read(db, self._textures)
+                index, self._could_encode = Index.read(db, self._textures, can_encode), can_encode
                 models = Models(self.file, facts["revision"], index)
             name, credit, measure = (str(facts.get(key, "")) for key in ("name", "credit", "measure"))
             self._snapshot = Snapshot(facts["revision"], name, bool(facts["simulated"]), credit, measure, index, models)
@@ -165,13 +176,7 @@ class Library:
 
     def crop(self, case: int) -> Crop:
         with database.transaction(self.file) as db:
-            row = db.execute(
-                "SELECT fingerprint, placement, marks, locator, pixels FROM crops JOIN cases USING (id) WHERE id = ?",
-                [int(case)],
-            ).fetchone()
-            if row is None:
-                raise CalcMapError("the case is no longer in the library")
-            return records.crop_from_row(*row)
+            return records.read_crop(db, case)
 
     def _textures(self, ids: Array) -> Array:
         with database.transaction(self.file) as db:
@@ -263,19 +268,31 @@ class Library:
 
     def _update_features(self, progress: Progress) -> None:
         with database.transaction(self.file) as db:
-            stale = db.execute(
-                "SELECT id, features_version FROM cases WHERE features_version != ?", [FEATURES_VERSION]
-            ).fetchall()
-            if any(version > FEATURES_VERSION for _, version in stale):
+            if db.execute("SELECT 1 FROM cases WHERE features_version > ?", [ENCODED_VERSION]).fetchone():
                 raise CalcMapError("the library was made by a newer CalcMap; update CalcMap to open it")
-        for start in range(0, len(stale), 200):
-            progress("Updating the library’s features", start, len(stale))
-            ids = [case for case, _ in stale[start : start + 200]]
-            descriptions = list(in_parallel(lambda crop: describe(crop.patch, crop.cluster), map(self.crop, ids)))
+        self._describe_again(FEATURES_VERSION, "Updating the library’s features", progress)
+
+    def encode(self, progress: Progress = silent) -> int:
+        """Run the image encoder, if this machine has it, on the cases that it has not seen. Gives their number."""
+        return self._describe_again(ENCODED_VERSION, "Encoding the library’s cases", progress) if encoder_file() else 0
+
+    def _describe_again(self, below_version: int, activity: str, progress: Progress) -> int:
+        """A batch at a time, so that a Cancel loses little, and another window's changes are seen."""
+        stale = "FROM cases WHERE features_version < ?"
+        with database.transaction(self.file) as db:
+            (total,) = db.execute(f"SELECT count(*) {stale}", [below_version]).fetchone()
+        last = 0
+        for done in range(0, total, _BATCH):
+            progress(activity, done, total)
+            with database.transaction(self.file) as db:
+                batch = db.execute(f"SELECT id {stale} AND id > ? ORDER BY id LIMIT ?", [below_version, last, _BATCH])
+                crops = {case: records.read_crop(db, case) for (case,) in batch.fetchall()}
+            descriptions = list(in_parallel(lambda crop: describe(crop.patch, crop.cluster), crops.values()))
             with self.changing() as db:
-                for case, description in zip(ids, descriptions, strict=True):
-                    records.update(db, "cases", case, records.features_row(description))
-                    records.update(db, "crops", case, {"textures": records.textures_blob(description)})
+                for last, description in zip(crops, descriptions, strict=True):
+                    records.update(db, "cases", last, records.features_row(description))
+                    records.update(db, "crops", last, {"textures": records.textures_blob(description)})
+        return int(total)
 
 
 def _normal(patient_id: str) -> bytes:

@@ -12,9 +12,8 @@ from calcmap.core.annotation import DEFAULT_TERM_MODEL, TERM_MODELS
 from calcmap.core.annotation.malignancy import MalignancyModel
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import OWN_COLUMNS
 from calcmap.core.features.comparison import WORDED_COLUMNS
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaling import Appearance, Scaler
 from calcmap.core.learning.examples import Examples
 from calcmap.core.learning.storage import model_from_bytes, model_to_bytes
 from calcmap.core.library import database
@@ -25,7 +24,7 @@ from calcmap.core.similarity import DEFAULT_MEASURE, MEASURES, Measure
 FOLDS = 10
 EVERYONE = -1  # the "fold" of a patient who is not in the library
 # Raise it when training changes: stored models are then passed over, and trained again.
-MODELS_VERSION = 1
+MODELS_VERSION = 2
 _TRAINING_CASES = 6_000
 
 
@@ -66,13 +65,10 @@ class Models:
     def worded_scaler(self) -> Scaler:
         return Scaler.fit(self.training_examples(EVERYONE).features, WORDED_COLUMNS)
 
-    def appearance(self, features: Array) -> Array:
-        """Points that no label has moved. A learned measure would show the outcomes better parted than they are."""
-        return self._appearance_scaler.standard(features)
-
     @cached_property
-    def _appearance_scaler(self) -> Scaler:
-        return Scaler.fit(self.training_examples(EVERYONE).features, OWN_COLUMNS)
+    def appearance(self) -> Appearance:
+        """For maps of many cases, on which a learned measure would show the outcomes better parted than they are."""
+        return Appearance.fit(self.training_examples(EVERYONE).features)
 
     def train_defaults(self, progress: Progress = silent) -> None:
         kinds: tuple[type[_Trainable], ...] = (
@@ -89,7 +85,7 @@ class Models:
         with suppress(CalcMapError), database.transaction(self._file) as db:
             found = db.execute(
                 f"SELECT arrays FROM models WHERE name = ? AND fold = ? AND ? = {_REVISION}",
-                [_name(kind), fold, self._revision],
+                [self._name(kind), fold, self._revision],
             ).fetchone()
             return model_from_bytes(kind, found[0]) if found else None
         return None
@@ -100,9 +96,13 @@ class Models:
         with suppress(CalcMapError), database.transaction(self._file, write=True) as db:
             db.execute(
                 f"INSERT OR REPLACE INTO models SELECT ?, ?, ? WHERE ? = {_REVISION}",
-                [_name(kind), fold, arrays, self._revision],
+                [self._name(kind), fold, arrays, self._revision],
             )
         return model_from_bytes(kind, arrays)
+
+    def _name(self, kind: type) -> str:
+        """One library may be opened on machines with and without the encoder."""
+        return f"{kind.__name__} {MODELS_VERSION}{' encoded' * self._index.encoded}"
 
 
 _REVISION = "(SELECT value FROM facts WHERE name = 'revision')"
@@ -111,7 +111,3 @@ _REVISION = "(SELECT value FROM facts WHERE name = 'revision')"
 def with_lengths(points: Array) -> tuple[Array, Array]:
     """The points, and the square of each one's length."""
     return points, np.einsum("ij,ij->i", points, points)
-
-
-def _name(kind: type) -> str:
-    return f"{kind.__name__} {MODELS_VERSION}"

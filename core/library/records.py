@@ -11,7 +11,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import FEATURES_VERSION
+from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION, is_encoded
 from calcmap.core.features.description import Description
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import MAX_PIXELS
@@ -70,7 +70,8 @@ def update(database: sqlite3.Connection, table: str, case: int, row: Row) -> Non
 
 
 def features_row(description: Description) -> Row:
-    return {"features": description.features.astype("<f4").tobytes(), "features_version": FEATURES_VERSION}
+    version = ENCODED_VERSION if is_encoded(description.features) else FEATURES_VERSION
+    return {"features": description.features.astype("<f4").tobytes(), "features_version": version}
 
 
 def textures_blob(description: Description) -> bytes:
@@ -104,7 +105,14 @@ def _crop_row(crop: Crop) -> Row:
     }
 
 
-def crop_from_row(fingerprint: str, placement: str, marks: str, locator: bytes | None, pixels: bytes) -> Crop:
+def read_crop(database: sqlite3.Connection, case: int) -> Crop:
+    row = database.execute(
+        "SELECT fingerprint, placement, marks, locator, pixels FROM crops JOIN cases USING (id) WHERE id = ?",
+        [int(case)],
+    ).fetchone()
+    if row is None:
+        raise CalcMapError("the case is no longer in the library")
+    fingerprint, placement, marks, locator, pixels = row
     place, levels = json.loads(placement), from_png(pixels).astype(np.uint16)
     (x, y, source), (left, top), (anchor_x, anchor_y) = place["spacing"], place["corner"], place["anchor"]
     spacing, box = (

@@ -8,6 +8,7 @@ import numpy as np
 from calcmap.core.annotation import DEFAULT_TERM_MODEL, TERM_MODELS
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
+from calcmap.core.features.catalogue import is_encoded
 from calcmap.core.features.description import Description, describe
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import cut_patch
@@ -61,6 +62,10 @@ class Query:
     @property
     def features(self) -> Array:
         return np.array([view.features for view in self.views])
+
+    @property
+    def encoded(self) -> bool:
+        return is_encoded(self.features)
 
 
 @dataclass(frozen=True)

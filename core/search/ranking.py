@@ -86,11 +86,7 @@ def rank(query: Query, standpoint: Standpoint, options: Options, progress: Progr
     snapshot, kind = standpoint.snapshot, MEASURES[standpoint.measure_name(options)]
     examples, measure = snapshot.index.examples, snapshot.models.get(kind, standpoint.fold, progress)
     if options.balance:
-        # Drawing every case's features of one kind towards the query's makes them count less, under any measure.
-        weights = np.where(_OF_SHAPE, min(1 - options.balance, 1), min(1 + options.balance, 1)).astype(np.float32)
-        points, lengths = with_lengths(
-            measure.transform(weights * examples.features + (1 - weights) * query.features.mean(axis=0))
-        )
+        points, lengths = with_lengths(measure.transform(_balanced(examples.features, query, options.balance)))
     else:
         points, lengths = snapshot.models.points(kind, standpoint.fold)
     origin = first_origin = measure.transform(query.features).mean(axis=0)
@@ -104,3 +100,10 @@ def rank(query: Query, standpoint: Standpoint, options: Options, progress: Progr
         disliked = np.isin(examples.lesions, examples.lesions[snapshot.index.rows_of(options.less_like)])
         squares[disliked | ~snapshot.index.where(options.filters.admits)] = np.inf
     return Ranking(measure, origin, points, np.where(standpoint.own, np.nan, examples.malignant), squares)
+
+
+def _balanced(features: Array, query: Query, balance: float) -> Array:
+    """Drawing every case's features of one kind towards the query's makes them count less, under any measure."""
+    weights = np.full(features.shape[1], 1 - abs(balance), np.float32)  # an encoding holds both kinds, so it fades
+    weights[: len(FEATURES)] = np.where(_OF_SHAPE, min(1 - balance, 1), min(1 + balance, 1))
+    return np.asarray(weights * features + (1 - weights) * query.features.mean(axis=0)[: len(weights)])

@@ -37,6 +37,8 @@ def search(
     index = snapshot.index
     if not len(index):
         raise CalcMapError(f"{library.folder}: the library is empty; import some cases first")
+    if index.encoded and not query.encoded:
+        raise CalcMapError("the query was made before the image encoder was on this machine; make it again")
     standpoint = Standpoint.of(query, library, snapshot)
     if standpoint.own.all():
         raise CalcMapError(

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.encoder.running import NAME
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples
 from calcmap.core.learning.kernels import Kernel, ridge
 from calcmap.core.progress import Progress, silent
@@ -19,43 +20,53 @@ _BATCH = 4096
 
 @dataclass(frozen=True, eq=False)
 class Learned(LabelTrained):
-    """Two parts of equal weight: the labels that a kernel regression expects of the case, and its features."""
+    """Two parts of equal weight: the labels that a kernel regression expects of the case, and how it looks."""
 
     title: ClassVar[str] = "CalcMap (learned)"
     kernel: Kernel
     to_labels: Array
-    to_appearance: Array
+    label_unit: float
+    unit: float
     sentence: str
 
     @classmethod
     def fit(cls, examples: Examples, progress: Progress = silent) -> Self:
         kernel = Kernel.fit(examples, _SHARPNESS)
-        standard, against_anchors = kernel.scaler.standard(examples.features), kernel(examples.features)
-        to_appearance = _steady_across_views(standard, examples.view_pairs())
-        to_appearance /= usual_distance(standard @ to_appearance)
-
-        basis, taught, columns = kernel.basis(), [], [np.zeros((len(kernel.anchors), 0))]
+        against_anchors, basis = kernel(examples.features), kernel.basis()
+        taught, columns = [], [np.zeros((len(kernel.anchors), 0))]
         for name, targets in _targets(examples).items():
             known = ~np.isnan(targets).any(axis=1)
             if len(np.unique(examples.patients[known])) >= ENOUGH_PATIENTS and np.ptp(targets[known], axis=0).any():
                 columns.append(basis @ ridge(against_anchors[known] @ basis, targets[known], _PENALTIES[name])[0])
                 taught.append(name)
-        to_labels = np.hstack(columns)
-        to_labels /= usual_distance(against_anchors @ to_labels)
+        to_labels = np.hstack(columns).astype(np.float32)
 
-        unit = usual_distance(np.hstack([against_anchors @ to_labels, standard @ to_appearance]))
-        sentence = f"Learned from what is recorded of {examples.patient_count:,} patients here: {', '.join(taught)}."
-        return cls(
-            kernel,
-            np.asarray(to_labels / unit, np.float32),
-            np.asarray(to_appearance / unit, np.float32),
-            sentence if taught else UNTRAINED,
-        )
+        labels, looks = _parts(kernel, to_labels, examples.features)
+        label_unit = usual_distance(labels) / usual_distance(looks)
+        learned = f"Learned from what is recorded of {examples.patient_count:,} patients here: {', '.join(taught)}."
+        seeing = f"With the image encoder {NAME}." if kernel.appearance.encoded else "Without the image encoder."
+        sentence = f"{learned if taught else UNTRAINED} {seeing}"
+        return cls(kernel, to_labels, label_unit, usual_distance(np.hstack([labels / label_unit, looks])), sentence)
 
     def transform(self, features: Array) -> Array:
         batches = np.array_split(features, len(features) // _BATCH + 1)
-        labels = np.concatenate([self.kernel(batch) @ self.to_labels for batch in batches])
-        return np.hstack([labels, self.kernel.scaler.standard(features) @ self.to_appearance])
+        parts = (_parts(self.kernel, self.to_labels, batch) for batch in batches)
+        return np.concatenate([np.hstack([labels / self.label_unit, looks]) / self.unit for labels, looks in parts])
+
+
+def _parts(kernel: Kernel, to_labels: Array, features: Array) -> tuple[Array, Array]:
+    """The expected labels and the looks, each as its departure from the library's average case.
+
+    Both count more by their direction than by their length. Or a case near the average would be near every query,
+    and a new patient, of whom a regression always expects less than of those it has seen, would meet only such cases.
+    """
+    looks = kernel.appearance(features)
+    return _evened(kernel.of_appearance(looks) @ to_labels, 0.5), _evened(looks, 1)
+
+
+def _evened(points: Array, share: float) -> Array:
+    """Lengths drawn towards 1: wholly at a share of 1."""
+    return np.asarray(points / (np.einsum("ij,ij->i", points, points)[:, None] + 1e-6) ** (share / 2))
 
 
 def _targets(examples: Examples) -> dict[str, Array]:
@@ -66,14 +77,3 @@ def _targets(examples: Examples) -> dict[str, Array]:
         "assessments": 0.9 * examples.suspicion[:, None],
         "outcomes": np.column_stack([2 * examples.malignant, examples.biopsied]),
     }
-
-
-def _steady_across_views(standard: Array, pairs: Array) -> Array:
-    """Shrinks the directions in which two views of one lesion differ, as those say little of the lesion."""
-    identity = np.eye(standard.shape[1])
-    if len(pairs) < ENOUGH_PATIENTS:
-        return identity
-    differences = standard[pairs[:, 0]] - standard[pairs[:, 1]]
-    scatter = differences.T @ differences / len(pairs)
-    sizes, directions = np.linalg.eigh(scatter + (np.trace(scatter) / len(identity) + 1e-6) * identity)
-    return np.asarray(directions / np.sqrt(sizes))

@@ -48,7 +48,7 @@ def download_cbis(library: Library, archive: Archive | None = None, progress: Pr
         step = activity, done, total
         progress(*step)
 
-    def checkpoint() -> None:
+    def checkpoint(_received: int) -> None:
         progress(*step)
 
     def read_series(uid: str) -> list[Mammogram]:

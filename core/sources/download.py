@@ -20,8 +20,12 @@ class Patience:
     pauses_seconds: tuple[float, ...] = (2.0, 8.0, 30.0)  # one before each retry
 
 
-def fetch(url: str, read: Callable[[bytes], Content], patience: Patience, checkpoint: Callable[[], object]) -> Content:
-    """`read` makes sense of the bytes, and raises to have them fetched again. `checkpoint` raises to stop."""
+# Called now and then with the number of bytes received. It raises to stop the download.
+Checkpoint = Callable[[int], object]
+
+
+def fetch(url: str, read: Callable[[bytes], Content], patience: Patience, checkpoint: Checkpoint) -> Content:
+    """`read` makes sense of the bytes, and raises to have them fetched again."""
     pauses = iter(patience.pauses_seconds)
     while True:
         try:
@@ -33,17 +37,17 @@ def fetch(url: str, read: Callable[[bytes], Content], patience: Patience, checkp
                 raise
         resume_at = time.monotonic() + pause
         while time.monotonic() < resume_at:
-            checkpoint()
+            checkpoint(0)
             time.sleep(min(pause, 0.1))
 
 
-def _body(url: str, timeout: float, checkpoint: Callable[[], object]) -> bytes:
+def _body(url: str, timeout: float, checkpoint: Checkpoint) -> bytes:
     body = bytearray()
     with urllib.request.urlopen(
         urllib.request.Request(url, headers={"User-Agent": "CalcMap"}), timeout=timeout
     ) as reply:
         while piece := reply.read1(2**18):
-            checkpoint()
+            checkpoint(len(body))
             body += piece
             if len(body) > MAX_BYTES:
                 raise CalcMapError(f"the download is larger than {MAX_BYTES // 2**20} MB")

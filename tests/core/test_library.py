@@ -188,7 +188,7 @@ def test_features_are_computed_again_from_the_stored_crops(site):
     assert np.array_equal(Library(site.folder).snapshot().index.examples.features, before)
 
 
-@pytest.mark.parametrize("change", ["PRAGMA user_version = 2", "UPDATE cases SET features_version = 2"])
+@pytest.mark.parametrize("change", ["PRAGMA user_version = 2", "UPDATE cases SET features_version = 3"])
 def test_a_newer_library_is_refused_untouched(site, change):
     with sqlite3.connect(site.file) as database:
         database.execute(change)

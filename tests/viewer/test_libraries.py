@@ -2,10 +2,12 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from calcmap.core.api import Library
 from calcmap.core.lexicon import Pathology
 from support import archive
 from support.cases import rows_from_anywhere, write_rows
 from support.driver import RIGHT, texts_in
+from support.encoder import hub, weights_file
 
 
 def test_get_cbis_in_a_few_clicks(marked, monkeypatch):
@@ -19,6 +21,25 @@ def test_get_cbis_in_a_few_clicks(marked, monkeypatch):
         "CBIS-DDSM, 12 views of 6 patients" in marked.window.library_name.text()
         and len(marked.findings.neighbours) == 6
     )
+
+
+def test_the_encoder_is_taken_up_while_a_cluster_is_shown(marked, monkeypatch):
+    assert "Without the image encoder" in marked.findings.measure_training
+    with hub(monkeypatch, weights_file().read_bytes()) as asked:
+        marked.menu("Get the image encoder…")
+        assert "Apache 2.0" in texts_in(marked.dialog) and not asked
+        marked.push("Agree and download")
+    assert "With the image encoder" in marked.findings.measure_training
+    assert not marked.window.menus["Get the image encoder…"].isEnabled()
+
+
+def test_the_encoder_from_a_folder(launch, tmp_path):
+    app = launch(Library.create(tmp_path / "empty"))
+    for folder, said in ((tmp_path, "model.safetensors: cannot be read"), (weights_file().parent, "is ready")):
+        app.menu("Get the image encoder…")
+        app.push("From a folder")
+        app.name_file(folder)
+        assert said in app.state.notices.text
 
 
 def test_a_table_with_headings_of_its_own(app, cases_table, tmp_path):

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from calcmap.core.encoder.running import encoder_file
 from calcmap.core.evaluation.evaluating import evaluate
 from calcmap.core.library.builtin import is_builtin
 from calcmap.core.library.case import Case
@@ -14,6 +15,7 @@ from calcmap.viewer.dialogs.base import Ask, Confirm, choose_files, choose_folde
 from calcmap.viewer.dialogs.report import ReportDialog
 from calcmap.viewer.libraries.cases import AddCaseDialog, EditCaseDialog
 from calcmap.viewer.libraries.destination import create_library
+from calcmap.viewer.libraries.encoder import EncoderDialog
 from calcmap.viewer.libraries.getting import DownloadDialog, FolderDialog, RealCasesDialog
 from calcmap.viewer.libraries.sharing import offer_export
 from calcmap.viewer.libraries.table import offer_table
@@ -45,6 +47,7 @@ def library_menu(host: Host) -> list[Entry]:
     return [
         Action("Get real cases…", lambda: RealCasesDialog(window, ways)),
         *(Action(text, run) for text, _, run in ways),
+        Action("Get the image encoder…", lambda: EncoderDialog(window, state), enabled=lambda: not encoder_file()),
         None,
         Choices("Switch to", partial(_known, host)),
         Action("Open a library’s folder…", lambda: choose_folder(window, "Open a library’s folder", libraries.open)),

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections import Counter
 
+from calcmap.core.encoder.running import NAME, encoder_file, require_encoder
 from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.files.writing import write_atomically
 from calcmap.core.imaging.pictures import picture
@@ -34,24 +35,36 @@ def import_cases(options: Namespace) -> int:
 def _reported(report: ImportReport, options: Namespace) -> int:
     for line in report.problems + report.notices:
         complain(line)
+    if report.added and not encoder_file():
+        complain("Searches are more accurate with the image encoder: see `calcmap encoder get --help`.")
     result(vars(report), f"{options.library}: {report}", options.json)
     return int(bool(report.problems))
 
 
 def info(options: Namespace) -> None:
-    snapshot = Library(options.library, show_progress).snapshot()
+    library = Library(options.library, show_progress)
+    snapshot = library.snapshot()
     index = snapshot.index
     outcomes = Counter(index.labels_at(row).pathology or "unknown" for row in range(len(index)))
     facts = {
         "name": snapshot.name,
         "simulated": snapshot.simulated,
         "credit": snapshot.credit,
+        "encoder": NAME if library.encoded else "",
         "cases": len(index),
         "lesions": len(set(index.examples.lesions.tolist())),
         "patients": index.examples.patient_count,
         **outcomes,
     }
     result(facts, aligned([[key, str(value)] for key, value in facts.items() if value != ""]), options.json)
+
+
+def encode(options: Namespace) -> None:
+    require_encoder()
+    library = Library(options.library, show_progress)
+    count = library.encode(show_progress)
+    library.snapshot().models.train_defaults(show_progress)
+    result({"encoded": count}, f"{options.library}: {counted(count, 'case')} encoded", options.json)
 
 
 def get_cbis(options: Namespace) -> int:

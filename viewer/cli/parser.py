@@ -23,7 +23,7 @@ def parse(arguments: list[str]) -> Namespace:
         description="Find similar microcalcification clusters. With no command, opens the window.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, prog="calcmap")
-    for add in (_add_image_commands, _add_search_commands, _add_library_commands):
+    for add in (_add_image_commands, _add_search_commands, _add_library_commands, _add_installation_commands):
         add(commands)
     if arguments[:1] == ["--version"]:
         print(f"CalcMap {version('calcmap')}")
@@ -137,6 +137,7 @@ def _add_library_commands(commands: Any) -> None:
         "--update-labels", action="store_true", help="known cases take the table's labels, marks and ids"
     )
     command("info", "info", "Describe a library.")
+    command("encode", "encode", "Run the image encoder on the cases that were added without it.")
     download = command("get-cbis", "get_cbis", "Download CBIS-DDSM into a library, or go on with that.")
     export = command("export", "export", "Save a library, or some of its cases, as one file.")
     export.add_argument("out", type=Path, metavar="OUT.calcmap")
@@ -148,6 +149,14 @@ def _add_library_commands(commands: Any) -> None:
     for each in (download, export, delete):
         each.add_argument("--yes", action="store_true", help="do not ask first")
     command("rename", "rename", "Rename a library.").add_argument("name")
+
+
+def _add_installation_commands(commands: Any) -> None:
+    group = commands.add_parser("encoder", help="Get the image encoder, which makes searches more accurate.")
+    encoder = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    get = _command(encoder, "get", "encoder:get", "Download the image encoder, or take it from a folder.")
+    get.add_argument("--from", dest="folder", type=Path, metavar="DIR", help="it holds the model's model.safetensors")
+    get.add_argument("--yes", action="store_true", help="do not ask first")
     _command(commands, "self-test", "selftest:run", "Check that this installation works.", json=False).add_argument(
         "--out", type=Path, metavar="DIR", help="keep its screenshots there"
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from calcmap.core.encoder.running import encoder_file
 from calcmap.core.errors import CalcMapError
 from calcmap.core.files.folders import new_folder
 from calcmap.core.library.importing import ImportReport
@@ -45,10 +46,11 @@ def create_library(state: AppState, name: str, then: Callable[[], object] | None
 
 
 def show_import_report(parent: QWidget, state: AppState, report: ImportReport) -> None:
+    advice = [] if encoder_file() else ["Searches are more accurate after Library ▸ Get the image encoder."]
     if not report.problems:
-        state.notices.tell(" ".join([f"Cases: {report}.", *report.notices]))
+        state.notices.tell(" ".join([f"Cases: {report}.", *report.notices, *advice]))
         return
     problems = text_list(report.problems)
     summary = label(f"Cases: {report}, for these reasons:", wrap=True)
-    notices = (label(notice, "dim", wrap=True) for notice in report.notices)
+    notices = (label(notice, "dim", wrap=True) for notice in report.notices + advice)
     Dialog(parent, "Some cases were not added").present(column(summary, problems, *notices, grow=problems), 820, 420)

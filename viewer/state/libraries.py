@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from calcmap.core.encoder.running import encoder_file
 from calcmap.core.library.builtin import builtin_library
 from calcmap.core.library.library import Library, Snapshot
 from calcmap.core.progress import Progress
@@ -48,6 +49,7 @@ class Libraries(QObject):
 
         def arrive(opened: tuple[Library, Snapshot]) -> None:
             self.set(*opened)
+            self.encode()
             if then:
                 then()
 
@@ -60,6 +62,11 @@ class Libraries(QObject):
     def set(self, library: Library, snapshot: Snapshot) -> None:
         self.library, self.snapshot = library, snapshot
         self.changed.emit()
+
+    def encode(self) -> None:
+        """Give the library's cases the encodings that they lack. Meanwhile it is searched without any."""
+        if self.library and self.snapshot and encoder_file() and not self.snapshot.index.encoded:
+            self.change("Encoding the library’s cases", Library.encode) if self.library.writable else self.refresh()
 
     def change(
         self,

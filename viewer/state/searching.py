@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from calcmap.core.encoder.running import encoder_file
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.library.case import Crop, crop_of
 from calcmap.core.library.library import Library, Snapshot
@@ -173,7 +174,7 @@ class Searching(QObject):
         )
 
         def answer(progress: Progress) -> Answer:
-            if last and last.query and same_views:
+            if last and last.query and same_views and last.query.encoded == bool(encoder_file()):
                 query, picture = last.query, last.picture
             else:
                 crop: Crop = crop_of(*question.views[0], with_locator=False)
