@@ -93,7 +93,7 @@ def main():
         import_table(DATA / "cbis-crops" / "cases.csv", folder)
         library = Library(folder)
         print("Of the top 10, there stay:", ", ".join(f"{n} {kept:.1f}" for n, kept in stability(library).items()))
-        for name in ("inbreast", "cbis-native"):
+        for name in ("inbreast", "cbis-native", "ddsm-films"):
             print(transfer(library, name))
         app, box = window_on(library), Box(1250, 727, 1335, 807)
         image = open_image(DATA / "inbreast" / "images" / "20587054.png", 0.1138)
