@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from calcmap.core.errors import CalcMapError
+from calcmap.viewer.interpreter import favour_the_window
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -61,6 +62,7 @@ def start_qt(offscreen: bool = False) -> "QApplication":
     qInstallMessageHandler(_quiet if offscreen else None)
     application.setApplicationName("CalcMap")
     apply_theme(application)
+    favour_the_window()
     return application
 
 

@@ -136,7 +136,8 @@ class MainWindow(QMainWindow):
         if not (library and snapshot):
             return
         size = f"{counted(len(snapshot.index), 'view')} of {counted(len(snapshot.index.patient_numbers), 'patient')}"
-        self.library_name.setText(f" Library: {snapshot.name}, {size}{'' if library.writable else ' (read-only)'}")
+        access = "" if self.state.libraries.writable else " (read-only)"
+        self.library_name.setText(f" Library: {snapshot.name}, {size}{access}")
         if self._remembers:
             self._settings.set("started", "yes")
             self._settings.set("library", "" if is_builtin(library) else str(library.folder.absolute()))
@@ -166,7 +167,13 @@ class MainWindow(QMainWindow):
         self.workspace.map.restoreState(settings.layout("map"))
         images.panes = {"1": 1, "4": 4}.get(settings.text("panes"), 2)
         self.state.display.set(private=settings.text("private") == "yes")
-        images.opened.connect(lambda paths: settings.add_recent("images", *paths))
+        images.opened.connect(self._remember_opened)
+
+    def _remember_opened(self, paths: list[Path]) -> None:
+        """Off the UI thread, as the first picture should not wait for the disk."""
+        self.state.worker.submit(
+            object(), lambda _: Settings().add_recent("images", *paths), lambda _: None, after_painting=True
+        )
 
     def _remember_layout(self) -> None:
         layouts = {

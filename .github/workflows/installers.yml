@@ -41,7 +41,9 @@ jobs:
         uses: actions/upload-artifact@v4
         with:
           name: common-licenses
-          path: /usr/share/common-licenses/*GPL-3
+          path: |
+            /usr/share/common-licenses/*GPL-3
+            /usr/share/common-licenses/Apache-2.0
 
   linux:
     name: Try on Debian

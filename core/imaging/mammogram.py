@@ -14,13 +14,12 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError, SpacingNeededError, blaming
 from calcmap.core.imaging.geometry import Box, Spacing
-from calcmap.core.imaging.greyscale import GreyScale, Voi
+from calcmap.core.imaging.greyscale import GreyScale, Voi, looked_up
 from calcmap.core.imaging.windows import automatic_windows
 from calcmap.core.lexicon import Acquisition
 
 MAX_PIXELS = 150_000_000
 MAX_FRAMES = 2_000
-ROUGH_STEP = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,7 @@ class Frame:
 
     def render(self) -> Array:
         """The default grey scale at 8 bits."""
-        return np.asarray(self.grey.display_table(self.first_window)[self.pixels])
+        return looked_up(self.grey.display_table(self.first_window), self.pixels)
 
 
 _recent: deque[Frame] = deque(maxlen=2)
@@ -115,7 +114,7 @@ class Mammogram:
     simulated: bool = False
     origin: str = ""  # for a library's crop, the fingerprint of the image that it was cut from
     visit: Visit = Visit()
-    read_rough: Callable[[], Frame | None] = lambda: None  # at 1/ROUGH_STEP of the size, where that is much quicker
+    read_rough: Callable[[int], Frame | None] = lambda _: None  # so many times smaller, where that is much quicker
     read_tags: Callable[[], list[Tag]] = list
 
     def __post_init__(self) -> None:

@@ -1,5 +1,6 @@
 """A frame at halved resolutions, from which only the visible part is ever drawn."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +11,7 @@ from calcmap.core.arrays import Array
 from calcmap.core.imaging.patch import blur
 
 _ENHANCE_MM, _ENHANCE_GAIN = 0.35, 2.5
+_MOST_ENLARGEMENT = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +31,28 @@ class Pyramid:
 
     def sample(self, to_image: Array, size: tuple[int, int]) -> Array:
         """The codes seen in a view of this width and height. `to_image` (2 × 3) maps its pixels to stored ones."""
-        shrink = float(np.sqrt(abs(np.linalg.det(to_image[:, :2]))))
+        (xx, xy, _), (yx, yy, _) = to_image.tolist()
+        shrink = math.sqrt(abs(xx * yy - xy * yx))
         # Interpolation reads two pixels a side, so a level may be up to 1.4 times finer than the screen.
-        level = int(np.clip(np.ceil(np.log2(shrink / self.step / 1.42)), 0, len(self.levels) - 1))
+        level = min(max(math.ceil(math.log2(shrink / self.step / 1.42)), 0), len(self.levels) - 1)
         to_level = to_image / (step := self.step * 2**level)
         to_level[:, 2] += 0.5 / step - 0.5
-        flags = (cv2.INTER_CUBIC if shrink < 0.7 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(self.levels[level], to_level, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        pixels = self.levels[level]
+        if shrink < 0.7:
+            pixels, to_level = _enlarged(pixels, to_level, size, min(round(1 / shrink + 0.1), _MOST_ENLARGEMENT))
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(pixels, to_level, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _enlarged(pixels: Array, to_pixels: Array, size: tuple[int, int], times: int) -> tuple[Array, Array]:
+    """The part that is in view, enlarged smoothly, and the map to it. A cubic warp would take ten times as long."""
+    corners = np.array([(0, 0, 1), (*size, 1), (0, size[1], 1), (size[0], 0, 1)]) @ to_pixels.T
+    last = np.array(pixels.shape[::-1]) - 1
+    (x0, y0), (x1, y1) = np.clip([corners.min(axis=0) - 3, corners.max(axis=0) + 4], 0, last).astype(int).tolist()
+    to_part = to_pixels * times
+    to_part[:, 2] += (0.5 - np.array([x0, y0])) * times - 0.5
+    part = cv2.resize(pixels[y0 : y1 + 1, x0 : x1 + 1], None, fx=times, fy=times, interpolation=cv2.INTER_CUBIC)
+    return part, to_part
 
 
 def enhanced(codes: Array, air: Array, pixel_mm: float) -> Array:

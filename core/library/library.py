@@ -12,18 +12,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
-from calcmap.core.arrays import Array
 from calcmap.core.encoder.running import encoder_file
 from calcmap.core.errors import CalcMapError
 from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION
 from calcmap.core.features.description import describe
-from calcmap.core.features.texture import GRID
 from calcmap.core.library import database, records
 from calcmap.core.library.case import UNNAMED, Case, Crop
 from calcmap.core.library.index import NAMELESS, Index
@@ -137,7 +134,8 @@ class Library:
             if last and (last.revision, self._could_encode) == (facts["revision"], can_encode):
                 index, models = last.index, last.models
             else:
-                index, self._could_encode = Index.read(db, self._textures, can_encode), can_encode
+                index = Index.read(db, partial(records.read_textures, self.file), can_encode)
+                self._could_encode = can_encode
                 models = Models(self.file, facts["revision"], index)
             name, credit, measure = (str(facts.get(key, "")) for key in ("name", "credit", "measure"))
             self._snapshot = Snapshot(facts["revision"], name, bool(facts["simulated"]), credit, measure, index, models)
@@ -177,13 +175,6 @@ class Library:
     def crop(self, case: int) -> Crop:
         with database.transaction(self.file) as db:
             return records.read_crop(db, case)
-
-    def _textures(self, ids: Array) -> Array:
-        with database.transaction(self.file) as db:
-            blobs = [
-                db.execute("SELECT textures FROM crops WHERE id = ?", [case]).fetchone()[0] for case in ids.tolist()
-            ]
-            return np.frombuffer(b"".join(blobs), "<f2").reshape(len(ids), GRID**2, -1)
 
     @contextmanager
     def changing(self) -> Iterator[sqlite3.Connection]:

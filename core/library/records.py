@@ -4,6 +4,7 @@ import json
 import sqlite3
 import struct
 from dataclasses import astuple, dataclass
+from pathlib import Path
 from typing import Any
 
 import imagecodecs
@@ -13,11 +14,13 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION, is_encoded
 from calcmap.core.features.description import Description
+from calcmap.core.features.texture import GRID
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import MAX_PIXELS
 from calcmap.core.imaging.patch import MAX_SIDE_MM, Patch
 from calcmap.core.imaging.pictures import thumbnail
 from calcmap.core.library.case import Crop, NewCase
+from calcmap.core.library.database import transaction
 from calcmap.core.library.labels import Labels
 from calcmap.core.marks.document import cluster_from_json, cluster_to_json
 
@@ -76,6 +79,12 @@ def features_row(description: Description) -> Row:
 
 def textures_blob(description: Description) -> bytes:
     return description.textures.astype("<f2").tobytes()
+
+
+def read_textures(file: Path, ids: Array) -> Array:
+    with transaction(file) as db:
+        blobs = [db.execute("SELECT textures FROM crops WHERE id = ?", [case]).fetchone()[0] for case in ids.tolist()]
+        return np.frombuffer(b"".join(blobs), "<f2").reshape(len(ids), GRID**2, -1)
 
 
 def _preview_row(crop: Crop) -> Row:

@@ -11,6 +11,7 @@ from sklearn.svm import SVR
 
 
 def image_view(size):
+    """It shows the nearest pixel, until it is given the hint SmoothPixmapTransform."""
     view = pg.GraphicsLayoutWidget()
     box, item = view.addViewBox(lockAspect=True), pg.ImageItem(axisOrder="row-major", autoDownsample=True)
     box.addItem(item)

@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from calcmap.core.api import Library, builtin_library, open_image
-from calcmap.core.features.catalogue import FEATURES_VERSION
+from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION, is_encoded
 from calcmap.core.files.folders import data_folder
 from calcmap.viewer.launch import start_qt
 from support.driver import Driver
@@ -89,7 +89,7 @@ def library_of(count):
                 f"{case:032}",
                 labels,
                 own.tobytes(),
-                FEATURES_VERSION,
+                ENCODED_VERSION if is_encoded(own) else FEATURES_VERSION,
             )
             db.execute("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
             db.execute(

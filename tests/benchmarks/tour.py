@@ -1,6 +1,8 @@
 """Memory and the UI thread, during a scripted tour of the window."""
 
+import tempfile
 import time
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 
@@ -9,6 +11,7 @@ from calcmap.core.api import Spacing
 from calcmap.core.files.folders import data_folder
 from calcmap.core.teaching.shipped import shipped_lesson
 from calcmap.viewer.teaching.presenter import Presenter
+from support.cases import write_cases
 
 
 class Watchdog:
@@ -42,6 +45,12 @@ def main():
         app.menu(name)
         app.dialog.close()
 
+    def save_as(name):
+        app.name_file(data_folder() / f"{time.time()}-{name}")
+
+    def wait_for(notice):
+        app.qtbot.waitUntil(lambda: notice in app.state.notices.text)
+
     dog.watch("open a study", open_study)
     for key in ("4", "F", "Esc"):
         dog.watch(key, lambda key=key: app.press(key))
@@ -61,21 +70,6 @@ def main():
         dog.watch(key, lambda key=key: app.press(key))
     dog.watch("top 200", lambda: (app.workspace.map.top.setValue(200), app.let_the_map_rest()))
     app.workspace.map.top.setValue(30)
-    for name in (
-        "Two measures side by side…",
-        "Explain the features…",
-        "The lexicon, with typical cases…",
-        "Export the library…",
-        "Design a reader study…",
-        "Mouse and keys",
-    ):
-        dog.watch(name, lambda name=name: dialog(name))
-    dog.watch(
-        "PDF", lambda: (app.press("Ctrl+P"), app.push("Save"), app.name_file(data_folder() / f"{time.time()}.pdf"))
-    )
-    slow = {name: round(ms) for name, ms in dog.steps.items() if ms > 100}
-    report(f"Longest hold of the UI thread in each of {len(dog.steps)} steps", list(dog.steps.values()))
-    print(f"Steps over 100 ms | {slow or 'none'}")
 
     used = []
     for case in range(1, 201):
@@ -84,6 +78,25 @@ def main():
         used.append(megabytes())
     print(f"After 20 and after 200 cases opened in turn | {used[19]} MB | {used[-1]} MB")
 
+    while app.state.can_go_back:
+        app.state.go_back()
+    app.settle()
+    for name in (
+        "Two measures side by side…",
+        "Explain the features…",
+        "The lexicon, with typical cases…",
+        "Export the library…",
+        "Design a reader study…",
+        "Look-alikes with opposite outcomes…",
+        "Mouse and keys",
+    ):
+        dog.watch(name, lambda name=name: dialog(name))
+    dog.watch("PDF", lambda: (app.press("Ctrl+P"), app.push("Save"), save_as("page.pdf")))
+    for part in ("The mammogram", "The map", "All three"):
+        dog.watch(f"PNG of {part}", lambda part=part: (app.menu("Save a picture of", part), save_as("picture.png")))
+    dog.watch("another measure", lambda: app.menu("Similarity measure", "SVR"))
+    dog.watch("lesson as PDF", lambda: (app.menu("Export it as PDF…"), save_as("lesson.pdf"), wait_for("Saved")))
+
     Presenter(shipped_lesson("Morphology"), app.window).show()
     show, times = app.satellite(Presenter), []
     show.window.resize(1920, 1080)
@@ -91,6 +104,19 @@ def main():
         times += timed(lambda run, number=number: run and (show.window.go_to(number, 4), show.window.repaint()), 1)
         show.settle()
     report("A lesson’s next step", times)
+    show.close()
+
+    with tempfile.TemporaryDirectory() as folder:
+        table = write_cases(Path(folder), lesions=60)
+        dog.watch("choose a table", lambda: (app.menu("Import a cases table…"), app.name_file(table)))
+        app.dialog.destination.which.setCurrentIndex(app.dialog.destination.which.count() - 1)  # a new library
+        dog.watch("import", lambda: app.push("Import"))
+        dog.watch("evaluate", lambda: app.menu("How good is this library?"))
+        dog.watch("save the figures", lambda: (app.push("Save figures"), app.name_file(folder)))
+    slow = {name: round(ms) for name, ms in dog.steps.items() if ms > 100}
+    report(f"Longest hold of the UI thread in each of {len(dog.steps)} steps", list(dog.steps.values()))
+    print(f"Steps over 100 ms | {slow or 'none'}")
+    print(f"At the end of the tour | {megabytes()} MB")
     app.close()
 
 

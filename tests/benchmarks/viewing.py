@@ -5,6 +5,7 @@ import numpy as np
 from pydicom import uid
 from pydicom.encaps import encapsulate
 from PySide6.QtCore import QEventLoop, QPointF
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication
 
 from benchmarks import alternatives
@@ -13,6 +14,7 @@ from calcmap.core.files.folders import data_folder
 from support.data import DATA
 from support.images import dicom
 
+REPEATS = 7
 ENCODERS = {
     uid.ExplicitVRLittleEndian: None,
     uid.RLELossless: None,
@@ -46,17 +48,23 @@ def first_pictures(app, view, item):
         app.pane.repaint()
 
     def compare(name, path):
-        times = []
-        for _ in range(4):
-            app.state.images.show([])
-            app.settle()
-            times += timed(lambda run: run and ours(path), 1)
+        """The alternative always replaces a picture in a view that is laid out already."""
         try:
-            report(name, times[1:], timed(lambda _: alternatives.first_picture(path, view, item), 3))
+            theirs = timed(lambda _: alternatives.first_picture(path, view, item), REPEATS)
         except RuntimeError:
-            report(f"{name} (pydicom has no decoder here)", times[1:])
+            name, theirs = f"{name} (pydicom has no decoder here)", None
+        for start in ("from the start screen", "in place of another"):
+            times = []
+            for _ in range(REPEATS + 1):
+                if start == "from the start screen":
+                    app.state.images.show([])
+                app.settle()
+                times += timed(lambda run: run and ours(path), 1)
+            report(f"{name}, {start}", times[1:], theirs)
+        app.settle()
 
-    for pixels in (film()[1800:2800, -1000:].copy(), film()):
+    # A crop, the smallest digital detector, and a whole film.
+    for pixels in (film()[1800:2800, -1000:].copy(), film()[1200:3494, -1914:].copy(), film()):
         for syntax in ENCODERS:
             compare(f"First picture, {pixels.size / 1e6:.0f} MP, {syntax.keyword}", saved_as(syntax, pixels))
     if (real := DATA / "dicom" / "rsna-monochrome1-sigmoid-j2k.dcm").exists():
@@ -98,12 +106,18 @@ def frames(app, view, box, item):
         item.setLevels((10 * n, 4000))
         view.viewport().repaint()
 
-    report("Zoom frame, 13 MP at 1920 × 1080", timed(zoom, 30), timed(their_zoom, 30))
-    viewport.zoom_to(3 * fit)
-    box.autoRange()
-    box.scaleBy((1 / 3, 1 / 3))
-    report("Pan frame", timed(pan, 30), timed(their_pan, 30))
-    report("Window frame", timed(window, 30), timed(their_window, 30))
+    for filtered in (True, False):
+        view.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, filtered)
+        viewport.reset()
+        times = {"zoom": (timed(zoom, 30), timed(their_zoom, 30))}
+        viewport.zoom_to(3 * fit)
+        box.autoRange()
+        box.scaleBy((1 / 3, 1 / 3))
+        times["pan"] = timed(pan, 30), timed(their_pan, 30)
+        times["window"] = timed(window, 30), timed(their_window, 30)
+        times["all three"] = tuple(np.concatenate(side).tolist() for side in zip(*times.values(), strict=True))
+        for name, both in times.items():
+            report(f"A frame of 13 MP, {name}, beside {'a filtered' if filtered else 'an unfiltered'} ImageItem", *both)
 
 
 def main():

@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from calcmap.core.api import Box, Spacing, mark_region, open_image
 from calcmap.core.imaging.greyscale import Voi, VoiFunction
+from calcmap.core.imaging.hanging import Turn
 from calcmap.core.imaging.pyramid import Pyramid
 from support.data import DATA, needs_data
 from support.images import dicom, item, save_dicom, speckled
@@ -196,3 +198,16 @@ def test_the_real_monochrome1_sigmoid_by_its_formula():
     stored = pydicom.dcmread(path).pixel_array[::9, ::9].astype(float)
     expected = np.where(stored == 3044, 0, 255 - 255 / (1 + np.exp(-4 * (stored - 1802.31) / 1091.97)))
     assert np.abs(open_image(path).frame().render()[::9, ::9] - expected).max() <= 0.501
+
+
+@pytest.mark.parametrize("zoom", [1.5, 2.3, 7, 40])
+@pytest.mark.parametrize("turn", [Turn(), Turn(flip_x=True), Turn(transpose=True, flip_y=True)])
+def test_an_enlarged_view_lies_where_scipy_puts_it(zoom, turn):
+    rng = np.random.default_rng(0)
+    pixels = (30_000 + 40_000 * ndimage.gaussian_filter(rng.standard_normal((300, 280)), 2)).astype(np.uint16)
+    to_image = np.column_stack([turn.matrix / zoom, (141.3, 150.8)])
+    y, x = np.indices((90, 120))
+    across, down = np.tensordot(to_image, [x, y, np.ones_like(x)], 1)
+    oracle = ndimage.map_coordinates(pixels.astype(float), [down, across])
+    # Half a stored pixel out of place would be ten times as far off.
+    assert np.abs(Pyramid.of(pixels).sample(to_image, (120, 90)) - oracle).mean() < 0.015 * pixels.std()

@@ -1,5 +1,6 @@
 """The File menu, and what becomes of a path that is dropped or named."""
 
+import math
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from calcmap.viewer.dialogs.base import choose_destination, choose_files, choose
 from calcmap.viewer.export.findings import PdfDialog
 from calcmap.viewer.export.pages import sharp_image
 from calcmap.viewer.qt import save_png
+
+_PICTURE_PIXELS = 5_000_000  # more would hold up the window while it is drawn
 
 
 def file_menu(host: Host) -> list[Entry]:
@@ -117,7 +120,7 @@ def _save_picture(host: Host, part: QWidget, path: Path) -> None:
     _refuse_source(host, path)
     state, private = host.state, host.state.display.look.private
     state.display.set(private=True)
-    picture = sharp_image(part, ratio=min(3.0, 4000 / part.width()))
+    picture = sharp_image(part, ratio=min(3.0, math.sqrt(_PICTURE_PIXELS / max(part.width() * part.height(), 1))))
     state.display.set(private=private)
     state.worker.submit(
         path,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton
 
@@ -31,7 +31,9 @@ class Menus(QObject):
                     submenu.aboutToShow.connect(partial(self._fill, submenu, entry))
                     self._made.append((entry, submenu.menuAction()))
         self._add_toolbar(window, toolbar_order)
-        state.changed.connect(self.refresh)
+        self._soon = QTimer(self, singleShot=True, interval=0)  # one step may announce several changes
+        self._soon.timeout.connect(self.refresh)
+        state.changed.connect(self._soon.start)
         self.refresh()
 
     def __getitem__(self, text: str) -> QAction:
@@ -61,7 +63,8 @@ class Menus(QObject):
 
     def _run(self, entry: Action) -> None:
         try:
-            entry.run()
+            if entry.enabled():
+                entry.run()
         except CalcMapError as error:
             self._state.notices.failure(error)
         self.refresh()

@@ -32,7 +32,7 @@ def readers_menu(host: Host) -> list[Entry]:
         Action(
             "Design a reader study…",
             lambda: offer_design(host.window, host.state, partial(_organise, host)),
-            enabled=lambda: libraries.library and libraries.library.writable,
+            enabled=lambda: libraries.writable,
         ),
         Choices("This library’s studies", own_studies, host.has_library),
         None,

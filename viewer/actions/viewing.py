@@ -162,13 +162,13 @@ def _presets(state: AppState) -> list[Action]:
             partial(state.viewport.set_window, document, window),
             checked=partial(window.__eq__, document.current_window),
         )
-        for window in document.shown.windows
+        for window in document.shown.frame.windows
     ]
 
 
 def _next_preset(state: AppState) -> None:
     if (document := state.images.active) and document.shown:
-        windows, current = document.shown.windows, document.current_window
+        windows, current = document.shown.frame.windows, document.current_window
         following = windows.index(current) + 1 if current in windows else 0
         state.viewport.set_window(document, windows[following % len(windows)])
 

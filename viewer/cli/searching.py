@@ -144,6 +144,6 @@ def present(make_report: Callable[[], Report], options: Namespace) -> None:
     report = make_report()
     result(report.to_json(), report, options.json)
     if options.out:
-        from calcmap.viewer.widgets.report import save_report
+        from calcmap.viewer.widgets.report import plot_pictures, save_report
 
-        save_report(report, options.out)
+        save_report(report, plot_pictures(report), options.out)

@@ -1,9 +1,10 @@
 """What all dialogs share."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QLineEdit, QWidget
 
 from calcmap.core.errors import CalcMapError
@@ -83,7 +84,8 @@ def choose_destination(parent: QWidget, title: str, name: str, filters: str, the
 def _file_dialog(parent: QWidget, title: str, filters: str, then: Callable[[list[Path]], object]) -> QFileDialog:
     dialog = QFileDialog(parent, title, filter=filters)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.filesSelected.connect(lambda names: then([Path(name) for name in names]))
+    # The dialog goes first, and then the work begins.
+    dialog.filesSelected.connect(lambda names: QTimer.singleShot(0, parent, partial(then, list(map(Path, names)))))
     return dialog
 
 

@@ -55,7 +55,8 @@ class ReportDialog(Dialog):
             self._next()
 
     def _save(self, folder: Path) -> None:
-        from calcmap.viewer.widgets.report import save_report
+        from calcmap.viewer.widgets.report import plot_pictures, save_report
 
-        if self.report:
-            save_report(self.report, folder)
+        if report := self.report:
+            pictures = plot_pictures(report)
+            self._worker.submit(folder, lambda _: save_report(report, pictures, folder), lambda _: None)

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from calcmap.core.errors import CalcMapError
 from calcmap.core.lexicon import Axis
 from calcmap.core.search import wording
-from calcmap.core.search.findings import Findings
+from calcmap.core.search.findings import Findings, Neighbour
 from calcmap.viewer.dialogs.base import Dialog, choose_destination
-from calcmap.viewer.export.pages import FAINT, Page, pdf_pages, sharp_image
+from calcmap.viewer.export.pages import FAINT, Page, save_pdf, sharp_image
 from calcmap.viewer.map.similar import SimilarMap
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.pictures import Picture
@@ -51,28 +51,29 @@ def save_findings(path: Path, state: AppState, patient_details: bool = False) ->
     answer, document = state.searching.answer, state.images.active
     if answer is None or state.searching.stale or document is None or document.cluster is None:
         raise CalcMapError("There are no current findings to export.")
-    findings, visit = answer.findings, document.image.visit
-    with pdf_pages(path, "CalcMap findings") as page:
+    # All is taken from the window first, so the page shows this moment whatever the user does while it is written.
+    findings, visit, whole_map = answer.findings, document.image.visit, map_image(state)
+    details = (visit.patient_name, visit.patient_id, f"{visit.day:%d %b %Y}" if visit.day else "")
+    sentence = wording.report_sentence(document.image, document.cluster)
+    listed = [(neighbour, state.pictures.thumbnail(neighbour.case)) for neighbour in findings.neighbours[:_LISTED]]
+    credit = state.libraries.snapshot.credit if state.libraries.snapshot else ""
+
+    def write(page: Page) -> None:
         page.text("CalcMap findings", 16, bold=True)
-        if patient_details:
-            page.text(
-                ", ".join(
-                    filter(None, (visit.patient_name, visit.patient_id, f"{visit.day:%d %b %Y}" if visit.day else ""))
-                )
-            )
-        page.text(wording.report_sentence(document.image, document.cluster), 10.5, gap=8)
+        page.text(", ".join(filter(None, details)) if patient_details else "")
+        page.text(sentence, 10.5, gap=8)
         side = (page.width - 10) / 2
         page.picture(QRectF(0, page.top, side, side), cluster_image(answer.picture))
-        page.picture(QRectF(side + 10, page.top, side, side), map_image(state))
+        page.picture(QRectF(side + 10, page.top, side, side), whole_map)
         page.top += side + 10
         write_findings(page, findings)
         page.text("Most similar simulated cases" if findings.simulated else "Most similar cases", 11, bold=True)
-        _write_neighbours(page, state, findings)
-        credit = state.libraries.snapshot.credit if state.libraries.snapshot else ""
+        _write_neighbours(page, listed)
         page.footer(
             f"Similarity: {findings.measure_title}. {findings.measure_training} {credit} {wording.INTENDED_USE}"
         )
-    state.notices.tell(f"Saved {path.name}.")
+
+    save_pdf(state, path, "CalcMap findings", write)
 
 
 def write_findings(page: Page, findings: Findings) -> None:
@@ -84,13 +85,13 @@ def write_findings(page: Page, findings: Findings) -> None:
     page.text(" ".join(wording.pathology_lines(findings)), gap=9)
 
 
-def _write_neighbours(page: Page, state: AppState, findings: Findings) -> None:
+def _write_neighbours(page: Page, listed: list[tuple[Neighbour, QImage]]) -> None:
     top, width = page.top, page.width / 2
     pitch = min((page.height - 36 - top) / (_LISTED / 2), 72)
-    for rank, neighbour in enumerate(findings.neighbours[:_LISTED]):
+    for rank, (neighbour, thumbnail) in enumerate(listed):
         across, down = divmod(rank, _LISTED // 2)
         case, tile = neighbour.case, QRectF(across * width, top + down * pitch, pitch - 6, pitch - 6)
-        draw_tile(page.painter, tile, state.pictures.thumbnail(case), None, outlines=False)
+        draw_tile(page.painter, tile, thumbnail, None, outlines=False)
         page.top, left, room = tile.top(), tile.right() + 7, width - pitch - 8
         outcome = wording.outcome_text(case.labels.pathology).capitalize()
         page.text(

@@ -1,8 +1,7 @@
 """A4 pages of text and pictures, as PDF."""
 
 import textwrap
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPageLayout, QPageSize, QPainte
 from PySide6.QtWidgets import QWidget
 
 from calcmap.core.files.writing import write_atomically
+from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.painting import painting
 
 INK, FAINT = QColor("#14171a"), QColor("#5d666f")
@@ -92,9 +92,17 @@ class Page:
         self.text(text, 7.5, colour=FAINT)
 
 
-@contextmanager
-def pdf_pages(path: Path, title: str) -> Iterator[Page]:
-    """The file is written only when every page has been drawn."""
+def save_pdf(state: AppState, path: Path, title: str, write: Callable[[Page], None]) -> None:
+    """`write` runs off the UI thread. The file is written only when every page has been drawn."""
+    state.worker.submit(
+        path,
+        lambda _: write_atomically(path, _pdf(title, write)),
+        lambda _: state.notices.tell(f"Saved {path.name}."),
+        "Writing the PDF",
+    )
+
+
+def _pdf(title: str, write: Callable[[Page], None]) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -111,5 +119,5 @@ def pdf_pages(path: Path, title: str) -> Iterator[Page]:
         )
     )
     with painting(writer) as painter:
-        yield Page(painter, writer)
-    write_atomically(path, bytes(buffer.data().data()))
+        write(Page(painter, writer))
+    return bytes(buffer.data().data())

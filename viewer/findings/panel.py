@@ -71,6 +71,8 @@ class FindingsPanel(QWidget):
         set_text(self.how_to, "" if cluster or state.marking.locked else _HOW_TO)
 
         self._answer.setVisible(state.searching.findings is not None)
+        if state.searching.findings is None:
+            return
         self._dimming.setEnabled(state.searching.stale)
         stages = (
             (self.morphology, Stage.TERMS),

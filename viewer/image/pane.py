@@ -34,6 +34,7 @@ class ImagePane(QWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         state.changed.connect(self._refresh)
+        state.viewport.changed.connect(self.update)
 
     @property
     def document(self) -> Document | None:
@@ -58,13 +59,9 @@ class ImagePane(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         state, document, area = self._state, self.document, QRectF(self.rect())
         with painting(self) as painter:
-            painter.fillRect(self.rect(), theme.BLACK)
-            if document is None:
-                draw_hint(painter, area, "Open a mammogram, or double-click a case on the atlas.")
-                return
-            if document.shown is None:
-                loading = state.worker.is_working_on(("load", document))
-                draw_hint(painter, area, "Decoding…" if loading else "This image could not be shown.")
+            if document is None or document.shown is None:
+                painter.fillRect(self.rect(), theme.BLACK)
+                draw_hint(painter, area, self._hint())
                 return
             to_screen = state.viewport.transform(document)
             self._renderer.paint(painter, area, document, to_screen, state.display.look)
@@ -78,6 +75,12 @@ class ImagePane(QWidget):
             if document is state.images.active and len(state.images.hung) > 1:
                 painter.fillRect(QRectF(0, area.bottom() - 2, area.width(), 2), theme.ACCENT)
 
+    def _hint(self) -> str:
+        if self.document is None:
+            return "Open a mammogram, or double-click a case on the atlas."
+        loading = self._state.worker.is_working_on(("load", self.document))
+        return "Decoding…" if loading else "This image could not be shown."
+
     def _paint_loupe(self, painter: QPainter, document: Document, to_screen: QTransform, at: QPointF) -> None:
         """Twice the pane's zoom, and never less than one screen pixel for each stored one."""
         factor = max(2.0, 1 / (self._state.viewport.scale * min(pixel_mm(document)) * self.devicePixelRatioF()))
@@ -85,7 +88,6 @@ class ImagePane(QWidget):
         glass = QRectF(at, at).adjusted(*(side * _LOUPE_SIDE / 2 for side in (-1, -1, 1, 1)))
         with saved(painter):
             painter.setClipRect(glass)
-            painter.fillRect(glass, theme.BLACK)
             self._loupe.paint(painter, glass, document, magnified, self._state.display.look)
         use_pen(painter, theme.DIM)
         painter.drawRect(glass)

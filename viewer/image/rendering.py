@@ -4,21 +4,30 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath, QTransform
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QRegion, QTransform
 
 from calcmap.core.arrays import Array
-from calcmap.core.imaging.greyscale import GreyScale, Voi
+from calcmap.core.imaging.greyscale import GreyScale, Voi, looked_up
 from calcmap.core.imaging.pyramid import Pyramid, enhanced
 from calcmap.viewer import theme
 from calcmap.viewer.qt import polygon
 from calcmap.viewer.state.display import Look
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.viewport import pixel_mm
+from calcmap.viewer.widgets.painting import saved
 
 
 @lru_cache(maxsize=8)
 def _table(grey: GreyScale, window: Voi, inverted: bool) -> Array:
     return grey.display_table(window, inverted)
+
+
+def _blacken(painter: QPainter, area: QRectF, spared: QRectF) -> None:
+    """All but what the picture will surely cover, however its edges are rounded."""
+    bare = QRegion(area.toAlignedRect()) - QRegion(spared.intersected(area).toAlignedRect().adjusted(2, 2, -2, -2))
+    with saved(painter):
+        painter.setClipRegion(bare, Qt.ClipOperation.IntersectClip)
+        painter.fillRect(area.toAlignedRect(), theme.BLACK)
 
 
 class Renderer:
@@ -36,14 +45,15 @@ class Renderer:
             return
         ratio = painter.device().devicePixelRatioF()
         to_device = to_screen * QTransform.fromScale(ratio, ratio)
-        covered = to_device.mapRect(QRectF(-0.5, -0.5, image.columns, image.rows))
-        pixels = covered.intersected(QTransform.fromScale(ratio, ratio).mapRect(area)).toRect()
+        extent = QRectF(-0.5, -0.5, image.columns, image.rows)
+        pixels = to_device.mapRect(extent).intersected(QTransform.fromScale(ratio, ratio).mapRect(area)).toRect()
+        _blacken(painter, area, spared=to_screen.mapRect(extent))
         if pixels.isEmpty():
             return
         if self._view != (view := (shown.frame.grey, shown.index, to_device, pixels, look.enhanced)):
             back = QTransform.fromTranslate(pixels.x() + 0.5, pixels.y() + 0.5) * to_device.inverted()[0]
             matrix = np.array([[back.m11(), back.m21(), back.dx()], [back.m12(), back.m22(), back.dy()]])
-            if np.allclose(np.abs(matrix[:, :2]).sum(axis=1), 1):
+            if all(abs(abs(across) + abs(down) - 1) < 1e-5 for across, down, _ in matrix.tolist()):
                 matrix = np.rint(matrix)  # at 1:1, a fraction of a pixel would blur every speck
             pyramid = Pyramid(shown.pyramid.levels[:1], shown.pyramid.step) if self._original_pixels else shown.pyramid
             self._codes = pyramid.sample(matrix, (pixels.width(), pixels.height()))
@@ -52,7 +62,7 @@ class Renderer:
                 self._codes = enhanced(self._codes, shown.frame.grey.is_air(self._codes), step_mm)
             self._view, self._table = view, np.zeros(0)
         if (table := _table(shown.frame.grey, window, document.inverted)) is not self._table:
-            self._greys, self._table = np.take(table, self._codes, mode="wrap"), table
+            self._greys, self._table = looked_up(table, self._codes), table
         picture = QImage(
             self._greys.data, pixels.width(), pixels.height(), pixels.width(), QImage.Format.Format_Grayscale8
         )

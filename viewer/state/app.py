@@ -39,7 +39,7 @@ class _Place:
 
 
 class AppState(QObject):
-    changed = Signal()  # anything that may enable, disable or tick an action
+    changed = Signal()  # anything that may enable, disable or tick an action; so not each frame of a pan
 
     def __init__(self, window: QObject, remembers: bool = True) -> None:
         """Without `remembers`, as in a lesson or a screenshot, marks are neither recalled nor saved."""
@@ -59,7 +59,7 @@ class AppState(QObject):
             if isinstance(part, QObject):
                 part.setParent(self)
         self.images.opened.connect(self._history.clear)
-        for part in (self.display, self.viewport, self.marking, self.libraries, self.searching, self.atlas):
+        for part in (self.display, self.marking, self.libraries, self.searching, self.atlas):
             part.changed.connect(self.changed)
         for signal in (self.images.hung_changed, self.images.changed, self.searching.selection_changed):
             signal.connect(self._announce)

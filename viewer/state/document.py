@@ -42,7 +42,7 @@ class Document:
 
     @property
     def current_window(self) -> Voi | None:
-        return self.window or (self.shown.windows[0] if self.shown else None)
+        return self.window or (self.shown.first_window if self.shown else None)
 
     @property
     def file_name(self) -> str:

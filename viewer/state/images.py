@@ -150,7 +150,9 @@ class Images(QObject):
                 self._worker.drop(("load", document))
                 document.shown = None
         for document in self.hung:
-            if not (document.shown and document.recalled) or document.shown.rough:
+            if document.shown and not document.shown.rough and document.frame in (None, document.shown.index):
+                self._follow_up(document, document.shown)
+            else:
                 self._load(document)
         self.hung_changed.emit()
 
@@ -165,7 +167,7 @@ class Images(QObject):
         def arrive(shown: Shown) -> None:
             document.shown, document.frame = shown, shown.index
             self.changed.emit(document)
-            self._load(document) if shown.rough else self._recall(document)
+            self._load(document) if shown.rough else self._follow_up(document, shown)
 
         def fail(error: BaseException) -> None:
             document.shown = None  # neither a rough view nor another frame may pass for the one that was asked for
@@ -173,6 +175,12 @@ class Images(QObject):
             self.changed.emit(document)
 
         self._worker.submit(("load", document), load, arrive, "" if ready and not ready.rough else "Decoding", fail)
+
+    def _follow_up(self, document: Document, shown: Shown) -> None:
+        """What the first picture need not wait for."""
+        document.frame = shown.index
+        self._recall(document)
+        self._worker.submit(("mask", document), lambda _: shown.breast, lambda _: None, after_painting=True)
 
     def _recall(self, document: Document) -> None:
         """Bring back its saved marks, then those of the patient's other views, which may be linked to them."""
@@ -207,6 +215,7 @@ class Images(QObject):
             lambda _: recall_marks(image.fingerprint) if self._remembers else None,
             arrive,
             on_failure=fail,
+            after_painting=True,
         )
 
 

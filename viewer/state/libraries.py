@@ -25,6 +25,7 @@ class Libraries(QObject):
         self._worker, self._notices = worker, notices
         self.library: Library | None = None
         self.snapshot: Snapshot | None = None
+        self.writable = False  # asked once, as the folder may be on a slow network
         self._changes = 0
         # A long import can be searched as it grows.
         self._catching_up = QTimer(self, interval=_CATCH_UP_MS)
@@ -36,7 +37,7 @@ class Libraries(QObject):
 
     @property
     def can_change(self) -> bool:
-        return bool(self.library and self.snapshot and self.library.writable and not self.snapshot.simulated)
+        return bool(self.snapshot and self.writable and not self.snapshot.simulated)
 
     def open(self, folder: Path | None) -> None:
         """None: the simulated one. The present library stays if the other cannot be opened."""
@@ -60,13 +61,13 @@ class Libraries(QObject):
         self._worker.submit("library", read, arrive, "Opening the library", fail)
 
     def set(self, library: Library, snapshot: Snapshot) -> None:
-        self.library, self.snapshot = library, snapshot
+        self.library, self.snapshot, self.writable = library, snapshot, library.writable
         self.changed.emit()
 
     def encode(self) -> None:
         """Give the library's cases the encodings that they lack. Meanwhile it is searched without any."""
         if self.library and self.snapshot and encoder_file() and not self.snapshot.index.encoded:
-            self.change("Encoding the library’s cases", Library.encode) if self.library.writable else self.refresh()
+            self.change("Encoding the library’s cases", Library.encode) if self.writable else self.refresh()
 
     def change(
         self,

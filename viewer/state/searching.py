@@ -134,11 +134,13 @@ class Searching(QObject):
             for each, cluster in (self._marking.linked(document) if document else ())
         )
         subject = (views[0][1].lesion or (document, views[0][1].region), library) if views else None
+        obstacle = self._obstacle(views)
         if subject != self._subject:
             self._subject, self.answer, self._answered, self._asked = subject, None, None, None
             self.options = replace(self.options, more_like=frozenset(), less_like=frozenset())
-            self.show(None)
-        if (obstacle := self._obstacle(views)) or not (library and snapshot):
+            if not obstacle:
+                self.show(None)
+        if obstacle or not (library and snapshot):
             self._worker.drop("search")
             self._asked = self._answered = None
             self.show(None, obstacle)

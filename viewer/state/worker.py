@@ -6,12 +6,13 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from calcmap.core.progress import Cancelled, Progress
 
 Result = TypeVar("Result")
 _REPORT_EVERY_SECONDS = 0.05
+_PAINTING_MS = 10
 
 
 @dataclass(eq=False)
@@ -38,6 +39,8 @@ class Worker(QObject):
         self._running: dict[Hashable, Task] = {}
         self._waiting: dict[Hashable, Task] = {}
         self._closed = False
+        self._painted = QTimer(self, singleShot=True, interval=_PAINTING_MS)
+        self._painted.timeout.connect(self._start_all)
         self._advanced.connect(self.changed, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
 
@@ -48,12 +51,16 @@ class Worker(QObject):
         on_result: Callable[[Result], object],
         activity: str = "",
         on_failure: Callable[[BaseException], object] | None = None,
+        after_painting: bool = False,
     ) -> None:
-        """The callbacks run on the UI thread. The user's Cancel reaches `on_failure` as `Cancelled`."""
+        """The callbacks run on the UI thread. The user's Cancel reaches `on_failure` as `Cancelled`.
+
+        Python runs one thread at a time, so work that can wait a moment should start `after_painting`.
+        """
         if not self._closed:
             self.drop(channel)
             self._waiting[channel] = Task(channel, work, on_result, on_failure or self.on_failure, activity)
-            self._start_next(channel)
+            self._painted.start() if after_painting else self._start_next(channel)
 
     def drop(self, channel: Hashable) -> None:
         """Neither callback of the channel's work will run."""
@@ -81,15 +88,20 @@ class Worker(QObject):
 
     @property
     def idle(self) -> bool:
-        return not self._running
+        return not (self._running or self._waiting)
 
     def close(self) -> None:
         self._closed = True
+        self._waiting.clear()
         for task in list(self._running.values()):
             self.drop(task.channel)
         for task in self._running.values():
             task.thread.join()
         self._running.clear()
+
+    def _start_all(self) -> None:
+        for channel in list(self._waiting):
+            self._start_next(channel)
 
     def _start_next(self, channel: Hashable) -> None:
         if channel not in self._running and (task := self._waiting.pop(channel, None)):

@@ -12,7 +12,7 @@ from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Step
 from calcmap.viewer.export.findings import write_findings
-from calcmap.viewer.export.pages import FAINT, Page, pdf_pages, sharp_image
+from calcmap.viewer.export.pages import FAINT, Page, save_pdf, sharp_image
 from calcmap.viewer.state import AppState
 from calcmap.viewer.teaching.stage import LessonWindow
 from calcmap.viewer.widgets.basics import column
@@ -40,19 +40,18 @@ class Handout(LessonWindow):
                 self._steps[len(self._pictures)], Stage.PATHOLOGY, lambda: self._when_still(self._photograph)
             )
             return
-        owner, path, pages = self._owner, self._path, list(zip(self._steps, self._pictures, strict=True))
+        pages = list(zip(self._steps, self._pictures, strict=True))
         lesson, credit = self.lesson.outline, self.lesson.library.fact("credit")
 
-        def write(_: object) -> None:
-            with pdf_pages(path, lesson.title) as page:
-                for number, (step, pictures) in enumerate(pages, start=1):
-                    if number > 1:
-                        page.turn()
-                    page.text(f"{lesson.title}, {number} of {len(pages)}", colour=FAINT)
-                    _write_step(page, step, pictures)
-                    page.footer(f"{lesson.notice} {credit} {INTENDED_USE}".strip())
+        def write(page: Page) -> None:
+            for number, (step, pictures) in enumerate(pages, start=1):
+                if number > 1:
+                    page.turn()
+                page.text(f"{lesson.title}, {number} of {len(pages)}", colour=FAINT)
+                _write_step(page, step, pictures)
+                page.footer(f"{lesson.notice} {credit} {INTENDED_USE}".strip())
 
-        owner.worker.submit(path, write, lambda _: owner.notices.tell(f"Saved {path.name}."), "Writing the PDF")
+        save_pdf(self._owner, self._path, lesson.title, write)
         self.close()
 
     def _when_still(self, then: Callable[[], None]) -> None:

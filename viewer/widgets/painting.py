@@ -45,7 +45,7 @@ def draw_text(painter: QPainter, area: QRectF, text: str, where: Align = TOP_LEF
     """On a dark ground, so that it can be read over any tissue."""
     if text:
         flags = int(where) | Qt.TextFlag.TextWordWrap
-        painter.fillRect(painter.boundingRect(area, flags, text).adjusted(-3, 0, 3, 0), QColor(0, 0, 0, 175))
+        painter.fillRect(painter.boundingRect(area, flags, text).adjusted(-3, 0, 3, 0).toRect(), QColor(0, 0, 0, 175))
         painter.setPen(colour)
         painter.drawText(area, flags, text)
 

@@ -1,17 +1,19 @@
 """A report's tables and plots, on screen and as files."""
 
 import json
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
+    QBoxLayout,
     QHeaderView,
     QTableWidget,
     QTableWidgetItem,
@@ -24,12 +26,22 @@ from calcmap.viewer import theme
 from calcmap.viewer.qt import save_png
 from calcmap.viewer.widgets.basics import boxed, column, label, row, scrolled
 
+_PLOT_HEIGHT, _PLOT_MS = 300, 60
+
 
 def report_view(report: Report) -> QWidget:
-    parts = [label(report.summary, wrap=True), row(*map(plot_view, report.plots))]
+    plots = boxed(drawn := row())
+    plots.setMinimumHeight(_PLOT_HEIGHT if report.plots else 0)
+    for number, plot in enumerate(report.plots, start=1):  # one at a time, as each takes a while to build
+        QTimer.singleShot(number * _PLOT_MS, plots, partial(_add_plot, drawn, plot))
+    parts: list[QWidget] = [label(report.summary, wrap=True), plots]
     for table in report.tables:
         parts += [label(table.title, "heading"), _table_view(table), label(table.note, "dim", wrap=True)]
-    return scrolled(boxed(column(*parts, None, margin=4)))  # type: ignore[arg-type]
+    return scrolled(boxed(column(*parts, None, margin=4)))
+
+
+def _add_plot(layout: QBoxLayout, plot: Plot) -> None:
+    layout.addWidget(plot_view(plot))
 
 
 def _table_view(table: FigureTable) -> QTableWidget:
@@ -53,7 +65,7 @@ def _table_view(table: FigureTable) -> QTableWidget:
 
 def plot_view(plot: Plot) -> QWidget:
     view = pg.PlotWidget(background=theme.CANVAS, enableMenu=False)
-    view.setMinimumSize(260, 300)
+    view.setMinimumSize(260, _PLOT_HEIGHT)
     view.setTitle(escape(plot.title), color=theme.TEXT)
     for side, text in (("bottom", plot.x_label), ("left", plot.y_label)):
         view.setLabel(side, escape(text))
@@ -100,14 +112,22 @@ def _draw(view: Any, series: Series, colour: QColor) -> None:
     view.plot(series.x, series.y, pen=pen, name=name, antialias=True, connect="finite", **dots)
 
 
-def save_report(report: Report, folder: Path) -> None:
-    write_atomically(folder / "figures.json", json.dumps(report.to_json(), indent=1).encode())
-    write_atomically(folder / "figures.txt", str(report).encode())
+def plot_pictures(report: Report) -> dict[str, QImage]:
+    pictures = {}
     for plot in report.plots:
         view = plot_view(plot)
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.resize(760, 620)
         view.show()
         QApplication.processEvents()
-        save_png(view.grab().toImage(), folder / f"{plot.key}.png")
+        pictures[plot.key] = view.grab().toImage()
         view.close()
+    return pictures
+
+
+def save_report(report: Report, pictures: dict[str, QImage], folder: Path) -> None:
+    """Any thread may call it."""
+    write_atomically(folder / "figures.json", json.dumps(report.to_json(), indent=1).encode())
+    write_atomically(folder / "figures.txt", str(report).encode())
+    for key, picture in pictures.items():
+        save_png(picture, folder / f"{key}.png")

@@ -1,15 +1,21 @@
 """Looking up an attribute that may be absent, empty, malformed or inside a functional group."""
 
 import math
+from functools import cache
 from typing import Any
 
 from pydicom import Dataset
 from pydicom.multival import MultiValue
+from pydicom.tag import Tag
+
+_tag = cache(Tag)
 
 
 def values(dataset: Dataset, keyword: str) -> list[Any]:
+    if (tag := _tag(keyword)) not in dataset.keys():  # noqa: SIM118 (the data set's own `in` is far slower)
+        return []
     try:
-        value = dataset.get(keyword)
+        value = dataset[tag].value
     except Exception:  # pydicom parses on access, and raises many types for a malformed value
         return []
     if value is None or value == "":

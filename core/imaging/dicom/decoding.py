@@ -17,7 +17,7 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.dicom.attributes import number, text
 from calcmap.core.imaging.dicom.presentation import code_of_zero, grey_scale
-from calcmap.core.imaging.mammogram import ROUGH_STEP, Frame
+from calcmap.core.imaging.mammogram import Frame
 from calcmap.core.imaging.raster import grey_frame
 from calcmap.core.progress import WORKERS
 
@@ -54,21 +54,18 @@ def decode_frame(file: IO[bytes], header: Dataset, index: int) -> Frame:
     return Frame(_codes(samples, header), grey_scale(header, index))
 
 
-def decode_rough(file: Any, header: Dataset) -> Frame | None:
-    """A large JPEG 2000 at 1/ROUGH_STEP of its size, which takes a tenth of the time. None for anything else."""
-    plain_grey = (number(header, "SamplesPerPixel", 1), number(header, "NumberOfFrames", 1), code_of_zero(header)) == (
-        1,
-        1,
-        0,
-    )
-    if header.file_meta.TransferSyntaxUID not in (uid.JPEG2000Lossless, uid.JPEG2000) or not plain_grey:
+def decode_rough(file: Any, header: Dataset, step: int) -> Frame | None:
+    """A JPEG 2000 at a half or a quarter of its size, for a fraction of the time. None for anything else."""
+    one_plane = number(header, "SamplesPerPixel", 1) == number(header, "NumberOfFrames", 1) == 1
+    is_jpeg2000 = header.file_meta.TransferSyntaxUID in (uid.JPEG2000Lossless, uid.JPEG2000)
+    if not (is_jpeg2000 and one_plane) or code_of_zero(header):
         return None
     data = get_frame(file, 0, number_of_frames=1)
     stream = data[data.index(_START_OF_CODESTREAM) :]
     if not 8 < (bits := stream[_DEPTH_AT] + 1) <= 16 or _END_OF_IMAGE not in stream[-16:]:
         return None
     image: Any = Image.open(io.BytesIO(stream), formats=["JPEG2000"])
-    image.reduce = ROUGH_STEP.bit_length() - 1
+    image.reduce = step.bit_length() - 1
     image.load()
     return Frame(np.asarray(image) >> (16 - bits), grey_scale(header, 0))  # Pillow has stretched it to 16 bits
 

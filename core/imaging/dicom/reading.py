@@ -68,11 +68,11 @@ def open_dicom(source: Source) -> Mammogram:
     )
 
 
-def _read_rough(source: Source, header: Dataset, start: int) -> Frame | None:
+def _read_rough(source: Source, header: Dataset, start: int, step: int) -> Frame | None:
     # Whatever goes wrong here, the full decoding then succeeds or names it.
     with suppress(Exception), source.open("rb") as file:
         file.seek(start)
-        return decode_rough(file, header)
+        return decode_rough(file, header, step)
     return None
 
 
