@@ -209,5 +209,5 @@ def test_an_enlarged_view_lies_where_scipy_puts_it(zoom, turn):
     y, x = np.indices((90, 120))
     across, down = np.tensordot(to_image, [x, y, np.ones_like(x)], 1)
     oracle = ndimage.map_coordinates(pixels.astype(float), [down, across])
-    # Half a stored pixel out of place would be ten times as far off.
-    assert np.abs(Pyramid.of(pixels).sample(to_image, (120, 90)) - oracle).mean() < 0.015 * pixels.std()
+    # Two kinds of cubic differ by 0.015; a quarter of a stored pixel out of place would be 0.1.
+    assert np.abs(Pyramid.of(pixels).sample(to_image, (120, 90)) - oracle).mean() < 0.025 * pixels.std()
