@@ -22,7 +22,7 @@ def main(credits: Path, *extras: Path) -> None:
     shipped_lessons()
     own = _libraries()
     for extra in extras:
-        Lesson.unpack(extra) if extra.suffix == ".calclesson" else unpack_library(extra)
+        Lesson.unpack(extra) if extra.suffix == ".calclesson" else _prepared(unpack_library(extra))
     lines = []
     for folder in sorted(_libraries() - own):
         library = Library(folder)
@@ -32,6 +32,11 @@ def main(credits: Path, *extras: Path) -> None:
     share_pixels(data_folder())
     if lines:
         credits.write_text("\n".join(lines), encoding="utf-8")
+
+
+def _prepared(library: Library) -> None:
+    library.encode()
+    library.snapshot().models.train_defaults()
 
 
 def _libraries() -> set[Path]:

@@ -38,7 +38,7 @@ def test_libraries(released):
 
 def test_a_library_takes_up_the_encoder(released, encoder):
     library = Library(released / "library")
-    assert library.encode() == 4 and library.snapshot().index.encoded
+    assert library.encode() == 4 and library.snapshot().index.uses_encoder
     assert len(search(Query.of([library.crop(1).as_image("S0")]), library).neighbours) == 3
 
 

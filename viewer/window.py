@@ -23,14 +23,14 @@ from calcmap.viewer.actions.opening import open_paths
 from calcmap.viewer.actions.table import TOOLBAR, action_table
 from calcmap.viewer.bundled import seed_data_folder
 from calcmap.viewer.dialogs.base import Confirm
-from calcmap.viewer.dialogs.spacing import SpacingDialog
+from calcmap.viewer.dialogs.spacing import SpacingAsker
 from calcmap.viewer.dialogs.tags import TagPanel
 from calcmap.viewer.settings import Settings
 from calcmap.viewer.start import StartScreen
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.authoring import Authoring
-from calcmap.viewer.state.document import Document
 from calcmap.viewer.teaching.editor import LessonPanel
+from calcmap.viewer.teaching.handout import Handout
 from calcmap.viewer.widgets.bars import NoticeBar, ProgressLine
 from calcmap.viewer.widgets.basics import boxed, column, label, narrowable
 from calcmap.viewer.widgets.satellite import Satellite
@@ -68,8 +68,7 @@ class MainWindow(QMainWindow):
 
         state.images.hung_changed.connect(self._show_images)
         state.display.changed.connect(self._show_images)
-        state.images.changed.connect(self._ask_once_for_spacing)
-        state.marking.spacing_needed.connect(self._ask_for_spacing)
+        SpacingAsker(self, state)
         state.libraries.changed.connect(self._show_library)
         self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
         if remembers:
@@ -100,6 +99,9 @@ class MainWindow(QMainWindow):
         }
         offers = [(text, partial(teaching.use_lesson, self.host, use)) for text, use in uses.items()]
         panel = LessonPanel(self, self.host.authoring, partial(teaching.add_view, self.host), offers)
+        panel.steps.doubleClicked.connect(
+            lambda step: teaching.use_lesson(self.host, partial(teaching.present, start=step.row()))
+        )
         self.host.authoring.changed.connect(panel.show)
         self.host.authoring.changed.connect(self.state.changed)
         return panel
@@ -125,11 +127,10 @@ class MainWindow(QMainWindow):
         (front[-1].state if front else self.state).notices.failure(error)
 
     def _show_images(self) -> None:
-        self._pages.setCurrentWidget(
-            self.workspace if self.state.images.hung or self.state.display.look.atlas else self.start
-        )
-        if document := self.state.images.active:
-            self._ask_once_for_spacing(document)
+        hung, atlas = self.state.images.hung, self.state.display.look.atlas
+        self._pages.setCurrentWidget(self.workspace if hung or atlas else self.start)
+        if atlas or not hung:
+            self.workspace.show_images_only(False)
 
     def _show_library(self) -> None:
         library, snapshot = self.state.libraries.library, self.state.libraries.snapshot
@@ -143,20 +144,6 @@ class MainWindow(QMainWindow):
             self._settings.set("library", "" if is_builtin(library) else str(library.folder.absolute()))
             if not is_builtin(library):
                 self._settings.add_recent("libraries", library.folder)
-
-    def _ask_once_for_spacing(self, document: Document) -> None:
-        if (
-            document is self.state.images.active
-            and document.recalled
-            and not (document.image.spacing or document.asked_for_spacing)
-        ):
-            self._ask_for_spacing(document)
-
-    def _ask_for_spacing(self, document: Document) -> None:
-        if not any(dialog.isVisible() for dialog in self.findChildren(SpacingDialog)):
-            for each in self.state.images.same_patient(document):
-                each.asked_for_spacing = True
-            SpacingDialog(self, self.state, document)
 
     def _recall_layout(self) -> None:
         settings, images = self._settings, self.state.images
@@ -204,21 +191,22 @@ class MainWindow(QMainWindow):
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             self.state.libraries.refresh()  # another window may have changed it
 
-    def closeEvent(self, event: QCloseEvent) -> None:
+    def _save_work(self) -> str:
+        """Gives what quitting now would still lose."""
         try:
             self.state.marking.save_now()
             self.host.authoring.save_now()
         except CalcMapError as error:
-            if not self._may_lose_work:
-                event.ignore()
-                Confirm(
-                    self,
-                    "Work is not saved",
-                    f"{error}. Save it elsewhere, or quit without it.",
-                    "Quit anyway",
-                    self._quit_anyway,
-                )
-                return
+            return f"{error}. Save it elsewhere, or quit without it."
+        printing = any(handout.isVisible() for handout in self.findChildren(Handout))
+        busy = printing or self.state.saving or self.host.authoring.adding
+        return "A file is still being written. Wait for it, or quit without it." if busy else ""
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if (loss := self._save_work()) and not self._may_lose_work:
+            event.ignore()
+            Confirm(self, "Work is not saved", loss, "Quit anyway", self._quit_anyway)
+            return
         for child in (*self.findChildren(Satellite), *self.findChildren(QDialog)):
             child.close()
         if self._remembers:

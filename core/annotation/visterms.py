@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.features.texture import FEATURES
+from calcmap.core.features.texture import TEXTURE_COLUMNS
 from calcmap.core.learning.kernels import squared_distances
 
 # The paper has 500 visterms for 250,000 regions; a small library needs fewer, but not in proportion.
@@ -27,10 +27,10 @@ class Textures(StrEnum):
     def groups(self) -> list[slice]:
         """The columns behind each vocabulary."""
         return {
-            Textures.GABOR: [FEATURES["gabor"]],
-            Textures.COARSENESS: [FEATURES["coarseness"]],
+            Textures.GABOR: [TEXTURE_COLUMNS["gabor"]],
+            Textures.COARSENESS: [TEXTURE_COLUMNS["coarseness"]],
             Textures.AT_GENERATION: [slice(None)],
-            Textures.AT_REPRESENTATION: list(FEATURES.values()),
+            Textures.AT_REPRESENTATION: list(TEXTURE_COLUMNS.values()),
         }[self]
 
 

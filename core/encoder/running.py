@@ -18,9 +18,13 @@ PATCH = 14  # pixels to the side of a token
 _loading = threading.Lock()
 
 
+def carried_encoder() -> Path | None:
+    """The one that came in the installer."""
+    return file if (file := bundled_folder() / FILE).is_file() else None
+
+
 def encoder_file() -> Path | None:
-    """The user's own, or the one that an installer carries."""
-    return next((folder / FILE for folder in (data_folder(), bundled_folder()) if (folder / FILE).is_file()), None)
+    return carried_encoder() or (file if (file := data_folder() / FILE).is_file() else None)
 
 
 def require_encoder() -> Path:
@@ -41,7 +45,7 @@ def tokens_of(picture: Array) -> tuple[Array, Array]:
 @lru_cache(maxsize=1)
 def _session(file: Path, _modified: int) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or, from the import on, it reports to its makers
-    with blaming(file, "the image encoder cannot be loaded; get it again with `calcmap encoder get`"):
+    with blaming(file, "the image encoder cannot be loaded; get it again, or delete this file to do without it"):
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()  # the older kind, on Windows

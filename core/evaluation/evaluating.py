@@ -17,6 +17,7 @@ from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
 from calcmap.core.reporting import Report
 from calcmap.core.search.query import Options
+from calcmap.core.search.wording import encoder_text
 from calcmap.core.similarity import DEFAULT_MEASURE
 
 MOST_QUERIES = 1_000
@@ -52,7 +53,8 @@ def evaluate(library: Library, quick: bool = False, progress: Progress = silent)
         )
     summary = (
         f"{snapshot.name}: {len(queries):,} views of {queries.patient_count:,} patients, each answered by models that"
-        " never saw that patient. In brackets: 95% intervals from a bootstrap over patients."
+        f" never saw that patient. {encoder_text(snapshot.encoder)}"
+        " In brackets: 95% intervals from a bootstrap over patients."
     )
     if snapshot.simulated:
         summary += " These cases are simulated: the figures show that the methods run, and are no measure of accuracy."

@@ -1,95 +1,41 @@
-"""Features beyond the paper's, which follow how radiologists describe a cluster.
+"""The one space in which CalcMap's own models compare cases."""
 
-Each calcification counts by how surely it is one, so a speck at the threshold moves nothing abruptly.
-"""
+from dataclasses import dataclass
+from typing import Self
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.detection.bands import Bands
-from calcmap.core.features.calcifications import Measurements
-from calcmap.core.imaging.patch import GRID_MM, blur
+from calcmap.core.features.catalogue import FEATURES, OWN_COLUMNS
+from calcmap.core.features.scaling import Scaler
+
+_ENCODING_SHARE = 0.6  # of the squared distance between two cases
 
 
-def _mean(values: Array, weights: Array) -> float:
-    return float(np.average(values, weights=weights))
+@dataclass(frozen=True, eq=False)
+class Appearance:
+    """How a case looks, as a point that no label has moved: CalcMap's own features, then any encoding."""
 
+    scaler: Scaler
+    centre: Array  # of the encodings; empty without them
+    gain: float
 
-def _sd(values: Array, weights: Array) -> float:
-    return float(np.sqrt(_mean((values - _mean(values, weights)) ** 2, weights)))
+    @classmethod
+    def fit(cls, features: Array) -> Self:
+        scaler, encodings = Scaler.fit(features, OWN_COLUMNS), features[:, len(FEATURES) :]
+        if not encodings.size:
+            return cls(scaler, np.zeros(0, np.float32), 0.0)
+        gain = np.sqrt(_ENCODING_SHARE * len(OWN_COLUMNS) / max(float(encodings.var(axis=0).sum()), 1e-3))
+        return cls(scaler, encodings.mean(axis=0), float(gain))
 
+    @property
+    def encoded(self) -> bool:
+        return bool(len(self.centre))
 
-def form_features(each: Measurements, sureness: Array) -> dict[str, float]:
-    """The form of the usual calcification, of the dominant ones, and how much it varies."""
-    mass = sureness * each.area * each.thickness
-    size, contrast, elongation = np.log(each.area), np.log(each.thickness), np.log(each.length / each.breadth)
-    return {
-        "usual_size": _mean(size, sureness),
-        "dominant_size": _mean(size, mass),
-        "size_variation": _sd(size, sureness),
-        "usual_contrast": _mean(contrast, sureness),
-        "dominant_contrast": _mean(contrast, mass),
-        "contrast_variation": _sd(contrast, sureness),
-        "usual_elongation": _mean(elongation, sureness),
-        "dominant_elongation": _mean(elongation, mass),
-        "dominant_irregularity": _mean(each.irregularity, mass),
-        "dominant_convexity": _mean(each.convexity, mass),
-        "lucency": _mean(each.lucency, mass),
-        "sharpness": _mean(each.sharpness, mass),
-        "coarse_share": _mean(np.clip(each.breadth - 0.5, 0, 1), mass),
-        "fine_count": float(np.log1p(sureness @ np.clip((0.7 - each.length) / 0.3, 0, 1))),
-        "linear_count": float(np.log1p(sureness @ np.clip(each.length / each.breadth - 1.6, 0, 1))),
-        "calcium": float(np.log(mass.sum())),
-    }
-
-
-def spread_features(centres: Array, each: Measurements, sureness: Array) -> dict[str, float]:
-    """How many calcifications there are, how far they reach, and how closely they lie."""
-    surest = np.argsort(-sureness, kind="stable")[:400]  # bounds the table of distances
-    points, weights = centres[surest], sureness[surest]
-    squared = np.square(points[:, None] - points).sum(axis=2)
-    company = {reach: np.exp(-0.5 * squared / reach**2) @ weights for reach in (1, 3, 8)}
-    # A stray speck at the edge of the box has no company, and must not stretch the cluster.
-    belonging = weights * company[3]
-    scatter = np.cov(points.T, aweights=belonging, ddof=0).reshape(2, 2) if len(points) > 1 else np.zeros((2, 2))
-    short, long = np.sqrt(np.linalg.eigvalsh(scatter) + _mean(each.area[surest], weights) / (4 * np.pi))
-    mass = sureness * each.area * each.thickness
-    return {
-        "sure_count": float(np.log1p(sureness.sum())),
-        "peer_count": float(np.log(mass.sum() ** 2 / np.square(mass).sum())),
-        "reach": float(np.log(long)),
-        "narrowness": float(np.log(long / short)),
-        **{f"company_{reach}mm": float(np.log(_mean(near, belonging))) for reach, near in company.items()},
-    }
-
-
-def pixel_features(bands: Bands, inside: Array) -> dict[str, float]:
-    """What the marks cannot hold: specks too faint to outline, and the tissue that they lie in."""
-    x, y, width, height = cv2.boundingRect(inside.view(np.uint8))
-    area = slice(y, y + height), slice(x, x + width)
-    rows, columns = np.indices((height, width), sparse=True, dtype=np.float32)
-    # The middle of the region counts most, as its edge is wherever the hand stopped.
-    weights = (
-        inside[area]
-        * np.exp(-4 * ((rows + 0.5) / height - 0.5) ** 2)
-        * np.exp(-4 * ((columns + 0.5) / width - 0.5) ** 2)
-    )
-    weights /= weights.sum()
-
-    def mean(values: Array) -> float:
-        return float(np.vdot(values, weights))
-
-    features = {"extent": float(np.log(np.count_nonzero(inside) * GRID_MM**2) / 2)}
-    scales = [bands.fine, bands.medium, bands.broad, *(blur(bands.broad, mm) for mm in (0.6, 1.4))]
-    for index in range(len(scales) - 1):
-        band = scales[index][area] - scales[index + 1][area]
-        size = np.abs(band)
-        band /= np.exp(mean(np.log(size + 0.2 * mean(size) + 1e-6)))
-        squares = band * band
-        features[f"peakedness_{index}"] = float(np.log(mean(squares) + 1e-3))
-        features[f"brightness_{index}"] = float(np.arcsinh(mean(squares * band) / (mean(squares) + 1e-3) ** 1.5))
-        dx, dy = cv2.Sobel(band, -1, 1, 0), cv2.Sobel(band, -1, 0, 1)
-        xx, yy, xy = (blur(product, 0.3 * 2**index) for product in (dx * dx, dy * dy, dx * dy))
-        features[f"streakiness_{index}"] = mean(np.hypot(xx - yy, 2 * xy)) / (mean(xx + yy) + 1e-9)
-    return features
+    def __call__(self, features: Array) -> Array:
+        """Two unrelated cases lie as far apart with an encoding as without."""
+        own = self.scaler.standard(features)
+        if not self.encoded:
+            return own
+        encodings = (features[:, len(FEATURES) :] - self.centre) * np.float32(self.gain)
+        return np.hstack([own * np.float32(np.sqrt(1 - _ENCODING_SHARE)), encodings])

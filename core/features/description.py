@@ -11,11 +11,11 @@ from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
 from calcmap.core.detection.marking import outline_points, region_mask
 from calcmap.core.encoder.running import encoder_file
-from calcmap.core.features.appearance import form_features, pixel_features, spread_features
 from calcmap.core.features.calcifications import calcification_features, measure
 from calcmap.core.features.catalogue import FEATURES
 from calcmap.core.features.encoding import encode
 from calcmap.core.features.geometry import arrange, geometric_features
+from calcmap.core.features.own import form_features, pixel_features, spread_features
 from calcmap.core.features.texture import region_textures
 from calcmap.core.imaging.patch import GRID_MM, Patch
 from calcmap.core.marks.model import Calcification, Cluster
@@ -54,13 +54,15 @@ class Scene:
         left, top, width, height = cv2.boundingRect(self.inside.view(np.uint8))
         return self.values[top : top + height, left : left + width], [each - (left, top) for each in self.outlines]
 
+    def encoding(self) -> Array:
+        return encode(*self.region(), self.sureness)
+
 
 def describe(patch: Patch, cluster: Cluster) -> Description:
     scene = Scene.of(patch, cluster)
-    values, outlines = scene.region()
     with ThreadPoolExecutor(1) as beside:
-        encoding = beside.submit(encode, values, outlines, scene.sureness) if encoder_file() else None
-        features, textures = _measured(scene), region_textures(values)
+        encoding = beside.submit(scene.encoding) if encoder_file() else None
+        features, textures = _measured(scene), region_textures(scene.region()[0])
         return Description(np.concatenate([features, encoding.result()]) if encoding else features, textures)
 
 

@@ -11,7 +11,7 @@ SIDE = 256
 GRID = 5
 _CELL = 6  # a Tamura feature is a 6 × 6 picture of each region
 # The columns of each feature in a region's vector.
-FEATURES = {
+TEXTURE_COLUMNS = {
     "gabor": slice(0, 12),
     "coarseness": slice(12, 48),
     "directionality": slice(48, 84),

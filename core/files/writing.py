@@ -4,7 +4,7 @@ import os
 import uuid
 from pathlib import Path
 
-from calcmap.core.errors import blaming
+from calcmap.core.errors import CalcMapError, blaming
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -18,3 +18,8 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def refuse_to_overwrite(out: Path, *sources: Path | None) -> None:
+    if out.exists() and any(source and source.exists() and out.samefile(source) for source in sources):
+        raise CalcMapError(f"{out}: that is a file being read, and CalcMap never writes to one")

@@ -1,7 +1,6 @@
 """A frame made ready for the screen."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import cv2
@@ -20,7 +19,6 @@ _SHORTEST_ROUGH_SIDE = 450
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    image: Mammogram
     index: int
     frame: Frame
     pyramid: Pyramid
@@ -46,12 +44,11 @@ class Shown:
     @classmethod
     def _of(cls, image: Mammogram, frame: Frame, index: int, turn: Turn | None, step: int) -> Self:
         pyramid = Pyramid.of(frame.pixels, step=step)
-        return cls(image, index, frame, pyramid, turn or turn_for(image, frame), frame.first_window)
+        return cls(index, frame, pyramid, turn or turn_for(image, frame), frame.first_window)
 
-    @cached_property
-    def breast(self) -> Array | None:
-        """A polygon, outside which labels may be burned in."""
-        image, step = self.image, self.pyramid.step
+    def breast(self, image: Mammogram) -> Array | None:
+        """A polygon, outside which labels may be burned in. It follows the image's spacing, which may be corrected."""
+        step = self.pyramid.step
         spacing = image.spacing and Spacing(step * image.spacing.x, step * image.spacing.y, image.spacing.source)
         if image.origin or (mask := label_free_mask(self.frame, spacing, step)) is None:
             return None

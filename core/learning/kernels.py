@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.features.appearance import Appearance
 from calcmap.core.features.catalogue import OWN_COLUMNS
-from calcmap.core.features.scaling import Appearance
 from calcmap.core.learning.examples import Examples
 
 _ANCHORS = 400

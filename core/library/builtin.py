@@ -31,7 +31,6 @@ def builtin_library(progress: Progress = silent) -> Library:
             lambda _, done, total: progress("Making the simulated library", done, total),
         )
         library.set_facts(complete=True)
-    library.encode(progress)
     return library
 
 

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.features.catalogue import ENCODED_VERSION
 
 FILE_NAME = "library.sqlite"
 SCHEMA_VERSION = 1
@@ -43,6 +44,17 @@ def transaction(file: Path, write: bool = False) -> Iterator[sqlite3.Connection]
         database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield database
         database.execute("COMMIT")
+
+
+def retire_models(database: sqlite3.Connection) -> None:
+    """In the transaction that changes what they were trained on."""
+    database.execute("UPDATE facts SET value = value + 1 WHERE name = 'revision'")
+    database.execute("DELETE FROM models")
+
+
+def all_encoded(database: sqlite3.Connection) -> bool:
+    """Whether it has cases, and the image encoder has seen them all, here or on another machine."""
+    return bool(database.execute("SELECT min(features_version) FROM cases").fetchone()[0] == ENCODED_VERSION)
 
 
 def _connect(file: Path, mode: str) -> sqlite3.Connection:

@@ -96,7 +96,15 @@ def import_entries(
     report.notices += [f"{doubt}: {counted(len(ids), 'case')}, such as {ids[0]!r}." for doubt, ids in doubts.items()][
         :20
     ]
-    library.encode(progress)  # those from before this machine had the encoder
+    return made_ready(library, report, progress)
+
+
+def made_ready(library: Library, report: ImportReport, progress: Progress = silent) -> ImportReport:
+    """The end of every import, after which a search finds all prepared."""
+    try:
+        library.encode(progress)  # the cases that were added without the encoder
+    except CalcMapError as error:
+        report.notices.append(f"The image encoder is not used: {error}.")
     library.snapshot().models.train_defaults(progress)
     return report
 

@@ -52,8 +52,7 @@ class Index:
     label_set_of: Array
 
     @classmethod
-    def read(cls, database: sqlite3.Connection, read_textures: Callable[[Array], Array], can_encode: bool) -> Self:
-        """With the encodings if every case has one, and a query can be given one too."""
+    def read(cls, database: sqlite3.Connection, read_textures: Callable[[Array], Array], with_encodings: bool) -> Self:
         rows = database.execute(
             "SELECT id, case_id, patient, fold, lesion, fingerprint, features,"
             " json_remove(labels, '$.age', '$.histology', '$.proof', '$.wording', '$.notes', '$.side')"
@@ -62,8 +61,7 @@ class Index:
         ids, case_ids, patients, folds, lesions, fingerprints, blobs, texts = (
             zip(*rows, strict=True) if rows else ((),) * 8
         )
-        encoded = can_encode and all(len(blob) > 4 * len(FEATURES) for blob in blobs)
-        width = len(FEATURES) + ENCODING_LENGTH * encoded
+        width = len(FEATURES) + ENCODING_LENGTH * with_encodings
         features = np.frombuffer(b"".join(blob[: 4 * width] for blob in blobs), "<f4").reshape(len(rows), width)
         if not np.isfinite(features).all():
             raise CalcMapError("the library’s features are damaged")
@@ -106,7 +104,8 @@ class Index:
         return len(self.case_ids)
 
     @property
-    def encoded(self) -> bool:
+    def uses_encoder(self) -> bool:
+        """Every case has an encoding, and this machine can give a query one too."""
         return is_encoded(self.examples.features)
 
     def row_of(self, case: int) -> int | None:

@@ -17,19 +17,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from calcmap.core.encoder.running import encoder_file
+from calcmap.core.encoder.running import NAME, encoder_file
 from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION
-from calcmap.core.features.description import describe
 from calcmap.core.library import database, records
 from calcmap.core.library.case import UNNAMED, Case, Crop
+from calcmap.core.library.describing import add_encodings, update_features
 from calcmap.core.library.index import NAMELESS, Index
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.models import FOLDS, Models
-from calcmap.core.progress import Progress, in_parallel, silent
+from calcmap.core.progress import Progress, silent
 from calcmap.core.similarity import DEFAULT_MEASURE, MEASURES, READERS
-
-_BATCH = 24
 
 
 class Added(Enum):
@@ -51,6 +48,11 @@ class Snapshot:
     measure: str  # the library's own choice, if it has made one
     index: Index
     models: Models
+
+    @property
+    def encoder(self) -> str:
+        """The name of the image encoder, if searches use it."""
+        return NAME if self.index.uses_encoder else ""
 
     @property
     def default_measure(self) -> str:
@@ -75,7 +77,7 @@ class Library:
         self._could_encode = False  # when that snapshot was read
         self._reading = threading.Lock()
         self._key = str(self.fact("key")).encode()
-        self._update_features(progress)
+        update_features(self.file, progress)
 
     @classmethod
     def create(cls, folder: str | PathLike[str], name: str = "", simulated: bool = False, credit: str = "") -> Self:
@@ -99,9 +101,8 @@ class Library:
 
     @property
     def encoded(self) -> bool:
-        """Whether it has cases, and the image encoder has seen them all, here or on another machine."""
         with database.transaction(self.file) as db:
-            return bool(db.execute("SELECT min(features_version) FROM cases").fetchone()[0] == ENCODED_VERSION)
+            return database.all_encoded(db)
 
     def fact(self, name: str, default: object = "") -> Any:
         with database.transaction(self.file) as db:
@@ -134,7 +135,9 @@ class Library:
             if last and (last.revision, self._could_encode) == (facts["revision"], can_encode):
                 index, models = last.index, last.models
             else:
-                index = Index.read(db, partial(records.read_textures, self.file), can_encode)
+                index = Index.read(
+                    db, partial(records.read_textures, self.file), can_encode and database.all_encoded(db)
+                )
                 self._could_encode = can_encode
                 models = Models(self.file, facts["revision"], index)
             name, credit, measure = (str(facts.get(key, "")) for key in ("name", "credit", "measure"))
@@ -182,8 +185,7 @@ class Library:
         with database.transaction(self.file, write=True) as db:
             yield db
             if db.total_changes:
-                db.execute("UPDATE facts SET value = value + 1 WHERE name = 'revision'")
-                db.execute("DELETE FROM models")
+                database.retire_models(db)
 
     def add(self, cases: Sequence[records.Packed], simulated: bool = False, update: bool = False) -> list[Added]:
         """With `update`, a known case takes the new one's labels, marks, patient and lesion."""
@@ -232,7 +234,9 @@ class Library:
             if known[3] and known[4] == case.crop["marks"] and Labels.from_json(json.loads(known[2])) == case.labels:
                 return Added.ALREADY_THERE
             if update:
-                for table, values in (("cases", row | case.features), ("previews", case.preview), ("crops", case.crop)):
+                if known[4] != case.crop["marks"]:  # otherwise the features stand, with an encoding made elsewhere
+                    row |= case.features
+                for table, values in (("cases", row), ("previews", case.preview), ("crops", case.crop)):
                     records.update(db, table, known[5], values)
             return Added.UPDATED if update else Added.OTHER_LABELS
         new = {"id": records.insert(db, "cases", row | case.features)}
@@ -257,33 +261,13 @@ class Library:
         with self.changing() as db:
             db.executemany("DELETE FROM cases WHERE id = ?", [(int(case),) for case in ids])
 
-    def _update_features(self, progress: Progress) -> None:
-        with database.transaction(self.file) as db:
-            if db.execute("SELECT 1 FROM cases WHERE features_version > ?", [ENCODED_VERSION]).fetchone():
-                raise CalcMapError("the library was made by a newer CalcMap; update CalcMap to open it")
-        self._describe_again(FEATURES_VERSION, "Updating the library’s features", progress)
-
     def encode(self, progress: Progress = silent) -> int:
         """Run the image encoder, if this machine has it, on the cases that it has not seen. Gives their number."""
-        return self._describe_again(ENCODED_VERSION, "Encoding the library’s cases", progress) if encoder_file() else 0
+        return add_encodings(self.file, progress) if encoder_file() else 0
 
-    def _describe_again(self, below_version: int, activity: str, progress: Progress) -> int:
-        """A batch at a time, so that a Cancel loses little, and another window's changes are seen."""
-        stale = "FROM cases WHERE features_version < ?"
-        with database.transaction(self.file) as db:
-            (total,) = db.execute(f"SELECT count(*) {stale}", [below_version]).fetchone()
-        last = 0
-        for done in range(0, total, _BATCH):
-            progress(activity, done, total)
-            with database.transaction(self.file) as db:
-                batch = db.execute(f"SELECT id {stale} AND id > ? ORDER BY id LIMIT ?", [below_version, last, _BATCH])
-                crops = {case: records.read_crop(db, case) for (case,) in batch.fetchall()}
-            descriptions = list(in_parallel(lambda crop: describe(crop.patch, crop.cluster), crops.values()))
-            with self.changing() as db:
-                for last, description in zip(crops, descriptions, strict=True):
-                    records.update(db, "cases", last, records.features_row(description))
-                    records.update(db, "crops", last, {"textures": records.textures_blob(description)})
-        return int(total)
+    def add_credit(self, credit: str) -> None:
+        if credit not in (known := self.fact("credit")):
+            self.set_facts(credit=f"{known} {credit}".strip())
 
 
 def _normal(patient_id: str) -> bytes:

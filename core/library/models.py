@@ -1,6 +1,7 @@
 """A library's trained models: one set on all patients, and one for each fold, which never saw that fold."""
 
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +13,9 @@ from calcmap.core.annotation import DEFAULT_TERM_MODEL, TERM_MODELS
 from calcmap.core.annotation.malignancy import MalignancyModel
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
+from calcmap.core.features.appearance import Appearance
 from calcmap.core.features.comparison import WORDED_COLUMNS
-from calcmap.core.features.scaling import Appearance, Scaler
+from calcmap.core.features.scaling import Scaler
 from calcmap.core.learning.examples import Examples
 from calcmap.core.learning.storage import model_from_bytes, model_to_bytes
 from calcmap.core.library import database
@@ -26,6 +28,16 @@ EVERYONE = -1  # the "fold" of a patient who is not in the library
 # Raise it when training changes: stored models are then passed over, and trained again.
 MODELS_VERSION = 2
 _TRAINING_CASES = 6_000
+
+
+def fold_without(folds: Iterable[int]) -> int:
+    """That of the models which saw none of these folds. One patient lies in several where she has several ids."""
+    distinct = set(folds)
+    return FOLDS + sum(1 << fold for fold in distinct) if len(distinct) > 1 else next(iter(distinct), EVERYONE)
+
+
+def _left_out_by(fold: int) -> list[int]:
+    return [each for each in range(FOLDS) if (fold - FOLDS) >> each & 1] if fold >= FOLDS else [fold]
 
 
 class _Trainable(Protocol):
@@ -59,7 +71,9 @@ class Models:
         return points
 
     def training_examples(self, fold: int) -> Examples:
-        return self._index.examples[np.flatnonzero(self._index.folds != fold)].sample(_TRAINING_CASES)
+        return self._index.examples[np.flatnonzero(~np.isin(self._index.folds, _left_out_by(fold)))].sample(
+            _TRAINING_CASES
+        )
 
     @cached_property
     def worded_scaler(self) -> Scaler:
@@ -102,7 +116,7 @@ class Models:
 
     def _name(self, kind: type) -> str:
         """One library may be opened on machines with and without the encoder."""
-        return f"{kind.__name__} {MODELS_VERSION}{' encoded' * self._index.encoded}"
+        return f"{kind.__name__} {MODELS_VERSION}{' encoded' * self._index.uses_encoder}"
 
 
 _REVISION = "(SELECT value FROM facts WHERE name = 'revision')"

@@ -12,7 +12,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION, is_encoded
+from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES, FEATURES_VERSION, is_encoded
 from calcmap.core.features.description import Description
 from calcmap.core.features.texture import GRID
 from calcmap.core.imaging.geometry import Box, Spacing
@@ -29,7 +29,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Packed:
-    """A new case with its pictures encoded: the slow part of storing it, which needs no library."""
+    """A new case with its pictures compressed: the slow part of storing it, which needs no library."""
 
     case_id: str
     patient_id: str
@@ -75,6 +75,11 @@ def update(database: sqlite3.Connection, table: str, case: int, row: Row) -> Non
 def features_row(description: Description) -> Row:
     version = ENCODED_VERSION if is_encoded(description.features) else FEATURES_VERSION
     return {"features": description.features.astype("<f4").tobytes(), "features_version": version}
+
+
+def measured_part(features: bytes) -> bytes:
+    """Without any encoding, and so the same before and after one is added."""
+    return features[: 4 * len(FEATURES)]
 
 
 def textures_blob(description: Description) -> bytes:

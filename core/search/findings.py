@@ -60,6 +60,7 @@ class Findings:
     stress: float
     simulated: bool  # the library is
     own_patient_left_out: bool
+    encoder: str = ""  # the image encoder that CalcMap's own measures, terms and estimate drew on, if any
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -79,6 +80,7 @@ class Findings:
             "no_malignancy_because": self.no_malignancy_because or None,
             "measure": self.measure,
             "measure_training": self.measure_training,
+            "encoder": self.encoder or None,
             "stress": round(self.stress, 4),
             "simulated": self.simulated,
             "own_patient_left_out": self.own_patient_left_out,

@@ -9,7 +9,7 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.features.catalogue import FEATURES
 from calcmap.core.lexicon import Axis
 from calcmap.core.library.library import Library, Snapshot
-from calcmap.core.library.models import EVERYONE, with_lengths
+from calcmap.core.library.models import fold_without, with_lengths
 from calcmap.core.progress import Progress, silent
 from calcmap.core.search.query import Options, Query
 from calcmap.core.similarity import MEASURES, Measure
@@ -36,11 +36,7 @@ class Standpoint:
         pictured = [patient for fingerprint in query.fingerprints for patient in index.patients_pictured(fingerprint)]
         patients = named + [patient for patient in pictured if not query.id_is_stated or index.nameless[patient]]
         own = np.isin(index.examples.patients, patients)
-        return cls(
-            snapshot,
-            own,
-            int(index.folds[index.examples.patients == patients[0]][0]) if patients else EVERYONE,
-        )
+        return cls(snapshot, own, fold_without(index.folds[own].tolist()))
 
     def measure_name(self, options: Options) -> str:
         if options.measure not in ("", *self.snapshot.measures):

@@ -37,7 +37,7 @@ def search(
     index = snapshot.index
     if not len(index):
         raise CalcMapError(f"{library.folder}: the library is empty; import some cases first")
-    if index.encoded and not query.encoded:
+    if index.uses_encoder and not query.encoded:
         raise CalcMapError("the query was made before the image encoder was on this machine; make it again")
     standpoint = Standpoint.of(query, library, snapshot)
     if standpoint.own.all():
@@ -73,6 +73,7 @@ def search(
         stress=layout.stress,
         simulated=snapshot.simulated,
         own_patient_left_out=bool(standpoint.own.any()),
+        encoder=snapshot.encoder,
     )
 
 

@@ -108,3 +108,7 @@ def report_sentence(image: Mammogram, cluster: Cluster) -> str:
     where = ", ".join(filter(None, (_SIDES.get(image.side or ""), image.view and f"{image.view} view")))
     finding = f"{' '.join(filter(None, (number, forms, noun)))}{lie}{size and f', spanning {size}'}."
     return ("Simulated: " if image.simulated else "") + (f"{where}: {finding}" if where else finding)
+
+
+def encoder_text(encoder: str) -> str:
+    return f"CalcMap’s own models use the image encoder {encoder}." if encoder else "No image encoder takes part."

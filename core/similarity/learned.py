@@ -6,7 +6,6 @@ from typing import ClassVar, Self
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.encoder.running import NAME
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples
 from calcmap.core.learning.kernels import Kernel, ridge
 from calcmap.core.progress import Progress, silent
@@ -44,8 +43,7 @@ class Learned(LabelTrained):
         labels, looks = _parts(kernel, to_labels, examples.features)
         label_unit = usual_distance(labels) / usual_distance(looks)
         learned = f"Learned from what is recorded of {examples.patient_count:,} patients here: {', '.join(taught)}."
-        seeing = f"With the image encoder {NAME}." if kernel.appearance.encoded else "Without the image encoder."
-        sentence = f"{learned if taught else UNTRAINED} {seeing}"
+        sentence = learned if taught else UNTRAINED
         return cls(kernel, to_labels, label_unit, usual_distance(np.hstack([labels / label_unit, looks])), sentence)
 
     def transform(self, features: Array) -> Array:

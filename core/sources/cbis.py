@@ -73,8 +73,7 @@ def import_views(
     for view in views:
         patients[view.patient_id].append(view)
     unfinished = [own for own in patients.values() if any(view.case_id not in known for view in own)]
-    if CREDIT not in (credit := library.fact("credit")):
-        library.set_facts(credit=f"{credit} {CREDIT}".strip())
+    library.add_credit(CREDIT)
 
     def entries() -> Iterator[Entry]:
         failures = 0

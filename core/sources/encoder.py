@@ -4,9 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
-from calcmap.core.encoder.running import FILE, NAME
+from calcmap.core.encoder.running import FILE, NAME, carried_encoder
 from calcmap.core.errors import CalcMapError, blaming
-from calcmap.core.files.folders import bundled_folder, data_folder
+from calcmap.core.files.folders import data_folder
 from calcmap.core.files.writing import write_atomically
 from calcmap.core.progress import Progress, silent
 from calcmap.core.sources.download import Patience, fetch
@@ -28,7 +28,7 @@ def get_encoder(
     folder: str | os.PathLike[str] | None = None, progress: Progress = silent, patience: Patience | None = None
 ) -> Path:
     """Download the encoder or, given a folder with its model.safetensors, take it from there."""
-    if (carried := bundled_folder() / FILE).is_file():
+    if carried := carried_encoder():
         return carried
     from safetensors.numpy import load  # installers lack these two, as they carry the encoder ready-made
 
@@ -55,6 +55,8 @@ def _download(progress: Progress, patience: Patience) -> bytes:
 
 def _read(place: Path) -> bytes:
     path = place if place.is_file() else place / WEIGHTS
+    if not path.exists():
+        raise CalcMapError(f"{place}: holds no {WEIGHTS}; choose the folder into which {NAME} was downloaded")
     with blaming(path, "cannot be read"), path.open("rb") as file:
         return _checked(file.read(_BYTES + 1))
 

@@ -86,8 +86,7 @@ def _import_inbreast(files: list[Path], named: dict[str, Path], library: Library
     ]
     if not entries:
         raise CalcMapError("INbreast’s XML files of marks (AllXML) were not found beside its images")
-    if _INBREAST_CREDIT not in (credit := library.fact("credit")):
-        library.set_facts(credit=f"{credit} {_INBREAST_CREDIT}".strip())
+    library.add_credit(_INBREAST_CREDIT)
     report = import_entries(library, entries, len(entries), progress=progress)
     report.notices.append("INbreast records no outcomes or terms, so these cases have none.")
     return report

@@ -99,7 +99,7 @@ def studies_in(library: Library) -> list[Study]:
 
 
 def export_study(library: Library, study: Study, path: Path, progress: Progress = silent) -> None:
-    """Pixels and outlines alone: no label, id or score."""
+    """Pixels, outlines and what was computed from them: no label, id or score."""
     ids = sorted(set(study.cases) & set(library.snapshot().index.examples.ids.tolist()))
 
     def blinded(row: dict[str, object]) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Lessons made from a library in one go."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -36,9 +37,13 @@ def lesson_of_cases(title: str, library: Library, cases: Sequence[int], progress
         raise CalcMapError("The library has no such cases.")
     lesson = Lesson.create(title)
     steps: list[Step] = []
-    for case in cases:
-        progress("Making the lesson", len(steps), len(cases))
-        steps.append(case_step(lesson, library, case))
+    try:
+        for case in cases:
+            progress("Making the lesson", len(steps), len(cases))
+            steps.append(case_step(lesson, library, case))
+    except BaseException:  # a Cancel too; or patients' images would stay behind in a lesson that shows none
+        shutil.rmtree(lesson.library.folder)
+        raise
     lesson.save(replace(lesson.outline, steps=tuple(steps)))
     return lesson
 

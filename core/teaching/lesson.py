@@ -13,7 +13,7 @@ from calcmap.core.files.folders import new_folder
 from calcmap.core.library.exchange import copy_cases, packing, unpack, unpacked
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.library import Library
-from calcmap.core.library.records import Row
+from calcmap.core.library.records import Row, measured_part
 from calcmap.core.progress import Progress, silent
 from calcmap.core.search.findings import Findings
 from calcmap.core.search.query import Options, Query
@@ -78,12 +78,11 @@ class Lesson:
         def renamed(row: Row) -> Row:
             # Kept columns are free text, and may name the patient.
             labels = json.dumps(replace(Labels.from_json(json.loads(row["labels"])), notes=()).to_json())
-            digest = hashlib.sha256(row["features"] + labels.encode()).hexdigest()
+            digest = hashlib.sha256(measured_part(row["features"]) + labels.encode()).hexdigest()
             return {"id": None, "case_id": f"Case {digest[:8]}", "labels": labels}
 
         ids = copy_cases(source.file, self.library, _cases_of(findings), renamed)
-        if (credit := source.fact("credit")) not in (known := self.library.fact("credit")):
-            self.library.set_facts(credit=f"{known} {credit}".strip())
+        self.library.add_credit(source.fact("credit"))
         copies = {case.id: case for case in self.library.cases(ids.values())}
         neighbours = (
             replace(n, case=copies[ids[n.case.id]], other_views=tuple(ids[v] for v in n.other_views))

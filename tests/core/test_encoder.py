@@ -24,12 +24,14 @@ from calcmap.core.api import (
 )
 from calcmap.core.encoder.running import encoder_file, tokens_of
 from calcmap.core.features.catalogue import ENCODING_LENGTH, FEATURES
+from calcmap.core.library import describing
 from calcmap.core.library.exchange import export_library, unpack_library
 from calcmap.core.progress import Cancelled
 from calcmap.core.similarity import MEASURES, READERS
 from calcmap.core.simulation import simulate_lesion
 from calcmap.core.sources.download import Patience
-from support.cases import rows_from_anywhere, write_rows
+from calcmap.core.teaching.lesson import Lesson
+from support.cases import read_rows, rows_from_anywhere, write_rows
 from support.encoder import hub, weights_file
 
 
@@ -109,14 +111,14 @@ def test_a_library_takes_up_the_encoder_and_still_opens_without_it(small, reques
     request.getfixturevalue("encoder")
     assert found_by(query_of(), small) == before
     assert json.loads(run("library", "encode", "--library", small.folder, "--json")[1]) == {"encoded": 30}
-    assert "With the image encoder" in search(query_of(), small).measure_training
+    assert search(query_of(), small).encoder == "facebook/dinov2-small"
     assert found_by(query_of(), small) != before
     with pytest.raises(CalcMapError, match="make it again"):
         search(old_query, small)
 
     shutil.rmtree(home / "encoder")
     assert found_by(query_of(), small) == before
-    assert "Without the image encoder" in search(query_of(), small).measure_training
+    assert not search(query_of(), small).encoder
     assert "facebook/dinov2-small" in run("library", "info", "--library", small.folder)[1]
 
 
@@ -160,7 +162,7 @@ def test_other_weights_are_refused(monkeypatch, run, tmp_path):
     with hub(monkeypatch, b"<html>Log in</html>") as asked, pytest.raises(CalcMapError, match="this is not the model"):
         get_encoder(patience=Patience(5, (0.01,)))
     assert len(asked) == 2
-    assert "model.safetensors: cannot be read" in run("encoder", "get", "--from", tmp_path)[2]
+    assert "holds no model.safetensors" in run("encoder", "get", "--from", tmp_path)[2]
     (tmp_path / "model.safetensors").write_bytes(b"another model")
     assert "model.safetensors: this is not" in run("encoder", "get", "--from", tmp_path)[2] and not encoder_file()
 
@@ -184,3 +186,54 @@ image, box = sample_case()
 Query.of([(image, mark_region(image, box))])
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["onnxruntime", "1"]
+
+
+def test_the_models_stand_until_the_last_case_is_encoded(small, encoder):
+    revisions = [small.snapshot().revision]
+    small.encode(lambda *_: revisions.append(small.snapshot().revision))
+    assert len(revisions) > 2 and set(revisions) == {small.snapshot().revision - 1}
+
+
+def test_a_case_that_changes_while_it_is_encoded_keeps_the_change(small, encoder, monkeypatch):
+    newer, in_parallel = bytes(4 * len(FEATURES)), describing.in_parallel
+
+    def meanwhile(work, items):
+        with small.changing() as db:
+            db.execute("UPDATE cases SET features = ? WHERE id = 1", [newer])
+        return in_parallel(work, items)
+
+    monkeypatch.setattr(describing, "in_parallel", meanwhile)
+    small.encode()
+    assert not small.snapshot().index.examples.features[0].any() and not small.encoded
+
+
+def test_a_damaged_crop_is_named_and_stops_no_import(small, encoder, tmp_path):
+    name = small.cases([3])[0].case_id
+    with small.changing() as db:
+        db.execute("UPDATE crops SET pixels = substr(pixels, 1, 200) WHERE id = 3")
+    report = import_table(tmp_path / "small.csv", small.folder)
+    assert report.already_there == 30 and f"case {name!r}: its crop is damaged" in report.notices[-1]
+    small.delete([3])
+    assert small.encoded
+
+
+def test_correcting_a_label_without_the_encoder_keeps_the_encodings(small, encoder, tmp_path):
+    small.encode()
+    encoder.unlink()
+    rows = read_rows(tmp_path / "small.csv")
+    rows[0]["histology"] = "DCIS"
+    assert import_table(write_rows(tmp_path / "small.csv", rows), small.folder, update_labels=True).relabelled == 1
+    assert small.encoded
+
+
+def test_a_library_file_is_encoded_as_it_is_imported(small, encoder, run, tmp_path):
+    export_library(small, tmp_path / "plain.calcmap")
+    run("library", "import", tmp_path / "plain.calcmap", "--library", tmp_path / "received")
+    assert Library(tmp_path / "received").encoded
+
+
+def test_a_lesson_knows_its_cases_again_after_they_are_encoded(small, encoder):
+    lesson, findings = Lesson.create("A lesson"), search(query_of(), small)
+    before = [n.case.id for n in lesson.carry(findings, small).neighbours]
+    small.encode()
+    assert [n.case.id for n in lesson.carry(findings, small).neighbours] == before

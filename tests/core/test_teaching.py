@@ -7,6 +7,7 @@ from calcmap.core.api import Box
 from calcmap.core.features.catalogue import column_of
 from calcmap.core.lexicon import TERMS, spoken
 from calcmap.core.library.labels import Labels
+from calcmap.core.progress import Cancelled
 from calcmap.core.teaching.choosing import Difficulty, draw_cases, look_alikes, typical_cases
 from calcmap.core.teaching.composing import lesson_of_cases
 from calcmap.core.teaching.explaining import EXPLANATIONS, drawings, standing
@@ -134,3 +135,13 @@ def test_kept_columns_stay_out_of_a_lesson(site, tmp_path):
         site.relabel(case.id, replace(case.labels, notes=(("name", "Jane Roe"),)))
     lesson_of_cases("One", site, [1]).export(tmp_path / "one.calclesson")
     assert b"Jane Roe" in site.file.read_bytes() and b"Jane Roe" not in (tmp_path / "one.calclesson").read_bytes()
+
+
+def test_a_cancelled_lesson_leaves_no_images_behind(site, home):
+    def stop(_activity, done, _total):
+        if done == 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        lesson_of_cases("Unfinished", site, [1, 3, 5], stop)
+    assert not list((home / "lessons").iterdir())

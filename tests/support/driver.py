@@ -41,7 +41,8 @@ class Driver:
     def close(self):
         if not isValid(self.window):
             return
-        self.window.close()
+        if not self.window.close():
+            self.push("Quit anyway")
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 

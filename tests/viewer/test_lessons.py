@@ -198,3 +198,35 @@ def test_look_alikes_the_lexicon_and_the_explanation(marked):
     marked.dialog.entry.setText("Sam")
     marked.push("OK")
     assert "2 more to come" in texts_in(marked.satellite(QuizWindow).window)
+
+
+def test_editing_a_lesson_that_was_offered_earlier_keeps_the_steps_added_since(author):
+    author.menu("Lessons on this machine", "My lesson")
+    author.menu("Add this view to the lesson")
+    assert len(author.window.host.authoring.outline.steps) == 3
+    author.push("Edit")
+    assert len(author.window.host.authoring.outline.steps) == 3
+
+
+def test_a_view_is_not_added_before_its_findings_are_in(app):
+    app.draw_box(200, 200, 370, 380, settle=False)
+    app.window.menus["Add this view to the lesson"].trigger()
+    app.settle()
+    assert "Wait until" in app.state.notices.text and not app.window.host.authoring.outline.steps
+
+
+def test_a_double_click_presents_from_that_step(author):
+    steps = author.window.lesson.steps
+    first = steps.visualItemRect(steps.item(0)).center()
+    second = steps.visualItemRect(steps.item(1)).center()
+    for point in (first, second):
+        author.click(steps.viewport(), point)
+    author.double_click(steps.viewport(), second)
+    assert author.satellite(Presenter).window.number == 1
+
+
+def test_quitting_asks_while_a_pdf_is_being_made(author, tmp_path):
+    Handout(author.window, author.state, author.window.host.authoring.lesson, tmp_path / "lesson.pdf")
+    assert not author.window.close() and "still being written" in texts_in(author.dialog)
+    author.push("Cancel")
+    author.qtbot.waitUntil((tmp_path / "lesson.pdf").exists, timeout=30_000)

@@ -3,6 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from calcmap.core.api import Library
+from calcmap.core.encoder.running import FILE
 from calcmap.core.lexicon import Pathology
 from support import archive
 from support.cases import rows_from_anywhere, write_rows
@@ -23,19 +24,25 @@ def test_get_cbis_in_a_few_clicks(marked, monkeypatch):
     )
 
 
-def test_the_encoder_is_taken_up_while_a_cluster_is_shown(marked, monkeypatch):
-    assert "Without the image encoder" in marked.findings.measure_training
+def test_the_encoder_is_taken_up_while_a_cluster_is_shown(marked, monkeypatch, home):
+    assert not marked.findings.encoder
     with hub(monkeypatch, weights_file().read_bytes()) as asked:
         marked.menu("Get the image encoder…")
         assert "Apache 2.0" in texts_in(marked.dialog) and not asked
         marked.push("Agree and download")
-    assert "With the image encoder" in marked.findings.measure_training
-    assert not marked.window.menus["Get the image encoder…"].isEnabled()
+    assert marked.findings.encoder == "facebook/dinov2-small"
+
+    (home / FILE).write_bytes(b"damaged")
+    marked.draw_box(190, 190, 380, 390)
+    assert marked.findings is None and "get it again" in marked.state.searching.obstacle
+    marked.state.get_encoder(weights_file())
+    marked.settle()
+    assert marked.findings.encoder
 
 
 def test_the_encoder_from_a_folder(launch, tmp_path):
     app = launch(Library.create(tmp_path / "empty"))
-    for folder, said in ((tmp_path, "model.safetensors: cannot be read"), (weights_file().parent, "is ready")):
+    for folder, said in ((tmp_path, "holds no model.safetensors"), (weights_file().parent, "is ready")):
         app.menu("Get the image encoder…")
         app.push("From a folder")
         app.name_file(folder)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from calcmap.core.api import Box, Spacing
-from calcmap.core.marks.model import Shape
+from calcmap.core.marks.model import Region, Shape
 from support.driver import LEFT, PLAIN, texts_in
 from support.images import FILM_CLUSTER, SPECKS_MM, labelled_film, save_dicom, save_study, save_view, speckled, tissue
 
@@ -173,3 +173,38 @@ def test_two_windows_on_one_image_keep_each_others_marks(launch, site, tmp_path)
     assert len(launch(site, [path]).document.clusters) == 2
     second.press("Del")
     assert launch(site, [path]).document.clusters == first.document.clusters
+
+
+def test_a_click_zooms_in_rather_than_change_what_cannot_be_seen(marked):
+    before = marked.document.cluster
+    marked.state.viewport.zoom_to(3)
+    marked.click(marked.pane, marked.on_screen(17 / 0.07, 18 / 0.07))
+    assert marked.document.cluster == before and marked.state.viewport.scale >= 5
+
+
+def test_a_box_on_an_image_that_is_left_before_it_loads_holds_up_nothing(launch, site, tmp_path):
+    app = launch(site, [save_dicom(tmp_path / name, speckled(seed=n), PatientID=name) for n, name in enumerate("ab")])
+    shown, other = app.state.images.documents
+    for document in (other, shown):
+        app.state.marking.draw(document, Region.of(Box(200, 200, 370, 380)))
+    app.settle()
+    assert other.cluster and shown.cluster and app.findings
+
+
+def test_a_patient_named_on_one_view_is_left_out_from_the_linked_one(launch, site, tmp_path):
+    paths = [tmp_path / f"{seed}.png" for seed in range(2)]
+    for seed, path in enumerate(paths):
+        cv2.imwrite(str(path), speckled(seed=seed))
+    app = launch(site, paths, Spacing(0.07, 0.07))
+    app.draw_box(200, 200, 370, 380)
+    app.menu("Whose image is this…")
+    app.dialog.entry.setText("hospital-number-10")
+    app.push("OK")
+    assert "left out" in app.state.notices.text
+    lesion = app.document.cluster.lesion
+    app.press("PgDown")
+    app.draw_box(200, 200, 370, 380)
+    assert not app.findings.own_patient_left_out
+    app.state.marking.link(lesion)
+    app.settle()
+    assert app.findings.own_patient_left_out

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolBar
 
+from calcmap.core.api import Spacing
 from support.driver import MIDDLE, texts_in
 from support.images import labelled_film, save_dicom, save_study, save_view
 
@@ -137,3 +138,18 @@ def test_every_key_is_unique_and_on_the_sheet_and_the_toolbar_fits_a_small_scree
     assert app.window.findChild(QToolBar).sizeHint().width() <= 1366
     app.press("F2")
     assert all(meaning in texts_in(app.dialog) for _, meaning in app.window.menus.keys())  # noqa: SIM118
+
+
+def test_labels_are_hidden_by_the_corrected_spacing(launch, site, tmp_path):
+    app = launch(site, [save_dicom(tmp_path / "film.dcm", labelled_film(), ImagerPixelSpacing=[0.01, 0.01])])
+    app.press("H")
+    app.state.images.correct([app.document], spacing=Spacing(0.1, 0.1))
+    (x0, y0), (x1, y1) = app.on_screen(940, 740).toTuple(), app.on_screen(1400, 830).toTuple()
+    assert app.greys()[y0:y1, x0:x1].max() < 100
+    app.press("H")
+    assert app.greys()[y0:y1, x0:x1].max() > 100
+
+
+def test_the_atlas_is_never_opened_out_of_sight(app):
+    app.press("F9", "A")
+    assert app.workspace.map.atlas.isVisible()

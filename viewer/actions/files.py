@@ -1,4 +1,4 @@
-"""The File menu, and what becomes of a path that is dropped or named."""
+"""The File menu."""
 
 import math
 from functools import partial
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from calcmap.core.errors import CalcMapError
 from calcmap.core.marks.document import marks_of, save_marks
 from calcmap.core.search.wording import report_sentence
 from calcmap.viewer.actions.host import Host
@@ -60,26 +59,13 @@ def _recent(host: Host) -> list[Action]:
     return entries and [*entries, Action("Clear this list", lambda: host.settings.set("recent/images", ""))]
 
 
-def _refuse_source(host: Host, path: Path) -> None:
-    if path.exists() and any(
-        Path(d.image.name).is_file() and path.samefile(d.image.name) for d in host.state.images.documents
-    ):
-        raise CalcMapError(f"{path.name} is an open image, and CalcMap never writes to one.")
-
-
 def _save_marks(host: Host, suffix: str) -> None:
     if (document := host.state.images.active) is None:
         return
 
     def save(path: Path) -> None:
-        _refuse_source(host, path)
         image, clusters = document.image, document.clusters
-        done = f"Saved {path.name}."
-        host.state.worker.submit(
-            path,
-            lambda _: save_marks(path, marks_of(image, clusters)),
-            lambda _: host.state.notices.tell(done),
-        )
+        host.state.save(path, lambda _: save_marks(path, marks_of(image, clusters)))
 
     choose_destination(host.window, "Save marks", f"marks.{suffix}", f"{suffix.upper()} (*.{suffix})", save)
 
@@ -117,13 +103,8 @@ def _pictures(host: Host) -> list[Action]:
 
 
 def _save_picture(host: Host, part: QWidget, path: Path) -> None:
-    _refuse_source(host, path)
     state, private = host.state, host.state.display.look.private
     state.display.set(private=True)
     picture = sharp_image(part, ratio=min(3.0, math.sqrt(_PICTURE_PIXELS / max(part.width() * part.height(), 1))))
     state.display.set(private=private)
-    state.worker.submit(
-        path,
-        lambda _: save_png(picture, path),
-        lambda _: state.notices.tell(f"Saved {path.name}, without patient details."),
-    )
+    state.save(path, lambda _: save_png(picture, path), note=", without patient details")

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from calcmap.core.encoder.running import encoder_file
+from calcmap.core.encoder.running import carried_encoder
 from calcmap.core.evaluation.evaluating import evaluate
 from calcmap.core.library.builtin import is_builtin
 from calcmap.core.library.case import Case
@@ -47,7 +47,7 @@ def library_menu(host: Host) -> list[Entry]:
     return [
         Action("Get real cases…", lambda: RealCasesDialog(window, ways)),
         *(Action(text, run) for text, _, run in ways),
-        Action("Get the image encoder…", lambda: EncoderDialog(window, state), enabled=lambda: not encoder_file()),
+        *([] if carried_encoder() else [Action("Get the image encoder…", lambda: EncoderDialog(window, state))]),
         None,
         Choices("Switch to", partial(_known, host)),
         Action("Open a library’s folder…", lambda: choose_folder(window, "Open a library’s folder", libraries.open)),

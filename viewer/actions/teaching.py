@@ -143,8 +143,8 @@ def use_lesson(host: Host, use: Callable[[Host, Lesson], object]) -> None:
         use(host, lesson)
 
 
-def present(host: Host, lesson: Lesson) -> None:
-    Presenter(lesson, host.window).showFullScreen()
+def present(host: Host, lesson: Lesson, start: int = 0) -> None:
+    Presenter(lesson, host.window, start).showFullScreen()
 
 
 def begin_quiz(host: Host, lesson: Lesson) -> None:

@@ -114,16 +114,18 @@ def image_menu(host: Host) -> list[Entry]:
 
 
 def _name_patient(host: Host) -> None:
-    images = host.state.images
+    state = host.state
 
     def name(document: Document, patient_id: str) -> None:
-        for each in images.same_patient(document) if any(document.image.visit.patient) else [document]:
-            each.patient_id = patient_id
-            images.changed.emit(each)
+        state.images.name_patient(document, patient_id)
+        if (library := state.libraries.library) and (snapshot := state.libraries.snapshot):
+            known = snapshot.index.patient_named(library.patient_key(patient_id)) is not None
+            state.notices.tell("Her cases are left out." if known else "This library has no patient with that id.")
 
-    if images.active:
+    if document := state.images.active:
+        given = "" if state.display.look.private else state.marking.patient_id(document)
         question = "The patient’s id, as the library’s table gave it. Her own cases are then left out of the findings."
-        Ask(host.window, "Whose image is this?", question, "", partial(name, images.active))
+        Ask(host.window, "Whose image is this?", question, given, partial(name, document))
 
 
 def _hangs(state: AppState, count: int) -> bool:

@@ -2,14 +2,12 @@
 
 from argparse import Namespace
 from dataclasses import astuple
-from pathlib import Path
 
 import imagecodecs
 
 from calcmap.core.detection.marking import mark_region
 from calcmap.core.detection.proposals import OFFERED_FROM, Survey, propose, survey
-from calcmap.core.errors import CalcMapError
-from calcmap.core.files.writing import write_atomically
+from calcmap.core.files.writing import refuse_to_overwrite, write_atomically
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.opening import open_image
 from calcmap.core.marks.document import marks_of, save_marks
@@ -44,11 +42,6 @@ def info(options: Namespace) -> None:
                 ]
             )
         )
-
-
-def refuse_to_overwrite(out: Path, *sources: Path | None) -> None:
-    if out.exists() and any(source and source.exists() and out.samefile(source) for source in sources):
-        raise CalcMapError(f"{out}: that is a file being read, and CalcMap never writes to one")
 
 
 def say_which_frame(image: Mammogram, frame: int | None) -> None:

@@ -9,7 +9,7 @@ from calcmap.core.files.writing import write_atomically
 from calcmap.core.imaging.pictures import picture
 from calcmap.core.library.case import Case
 from calcmap.core.library.exchange import SUFFIX, export_library, leaving_text, unpack
-from calcmap.core.library.importing import ImportReport, import_table
+from calcmap.core.library.importing import ImportReport, import_table, made_ready
 from calcmap.core.library.library import Library
 from calcmap.core.library.records import png
 from calcmap.core.library.table import CasesTable
@@ -25,7 +25,8 @@ def import_cases(options: Namespace) -> int:
         return _reported(import_folder(options.source, options.library, show_progress), options)
     if options.source.suffix.lower() == SUFFIX:
         library = unpack(options.source, "library", options.library, show_progress)
-        return _reported(ImportReport(added=len(library.snapshot().index)), options)
+        report = ImportReport(added=len(library.snapshot().index))
+        return _reported(made_ready(library, report, show_progress), options)
     table = CasesTable.read(options.source, tuple(options.keep))
     return _reported(
         import_table(table, options.library, options.spacing, options.update_labels, show_progress), options

@@ -115,6 +115,7 @@ def _query_of_row(
 def _for_people(findings: Findings) -> str:
     lines = [wording.suggestions_text(findings, axis) for axis in Axis] + wording.pathology_lines(findings)
     lines.append(f"Measure: {findings.measure_title}. {findings.measure_training}")
+    lines.append(wording.encoder_text(findings.encoder))
     cells = [
         [
             n.case.case_id,

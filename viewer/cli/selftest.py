@@ -196,7 +196,7 @@ def _search() -> None:
     findings = api.search(api.Query.of([(image, api.mark_region(image, box))]), api.builtin_library())
     _expect(findings.neighbours and findings.terms, "it found nothing")
     if bundled_folder().is_dir():
-        _expect(api.builtin_library().snapshot().index.encoded, "the image encoder is missing")
+        _expect(api.builtin_library().snapshot().index.uses_encoder, "the image encoder is missing")
 
 
 def _import(folder: Path) -> None:

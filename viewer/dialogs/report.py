@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
+from shiboken6 import isValid
 
 from calcmap.core.progress import Cancelled, Progress
 from calcmap.core.reporting import Report
@@ -59,4 +60,8 @@ class ReportDialog(Dialog):
 
         if report := self.report:
             pictures = plot_pictures(report)
-            self._worker.submit(folder, lambda _: save_report(report, pictures, folder), lambda _: None)
+            self._worker.submit(folder, lambda _: save_report(report, pictures, folder), lambda _: self._saved())
+
+    def _saved(self) -> None:
+        if isValid(self):
+            set_text(self.problem, "Saved the figures and plots.")

@@ -1,11 +1,13 @@
 """Asking for the size of a pixel, and the kind of image."""
 
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.imaging.patch import check_size
 from calcmap.core.lexicon import Acquisition, parse_acquisition
+from calcmap.core.reporting import counted
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
@@ -31,7 +33,7 @@ class SpacingDialog(Dialog):
         self._others = [d for d in state.images.same_patient(document) if d is not document and d.image.spacing is None]
         # Files that name no patient may come from anywhere, so the user must say that they are alike.
         self.others = tick_box(
-            f"Also for the {len(self._others)} other images that have none", any(image.visit.patient)
+            f"Also for {counted(len(self._others), 'other image')} with none", any(image.visit.patient)
         )
         self.size_text = label(role="dim")
         self.entry.textChanged.connect(self._show_size)
@@ -67,3 +69,25 @@ class SpacingDialog(Dialog):
         self._state.images.correct(
             documents, spacing=spacing, acquisition=parse_acquisition(self.acquisition.currentData())
         )
+
+
+class SpacingAsker(QObject):
+    """Asks once as an image without a spacing is first shown, and again whenever something is to be measured on it."""
+
+    def __init__(self, window: QWidget, state: AppState) -> None:
+        super().__init__(window)
+        self._window, self._state = window, state
+        state.images.hung_changed.connect(self._ask_once)
+        state.images.changed.connect(self._ask_once)
+        state.marking.spacing_needed.connect(self._ask)
+
+    def _ask_once(self) -> None:
+        document = self._state.images.active
+        if document and document.recalled and not (document.image.spacing or document.asked_for_spacing):
+            self._ask(document)
+
+    def _ask(self, document: Document) -> None:
+        if not any(dialog.isVisible() for dialog in self._window.findChildren(SpacingDialog)):
+            for each in self._state.images.same_patient(document):
+                each.asked_for_spacing = True
+            SpacingDialog(self._window, self._state, document)

@@ -69,9 +69,8 @@ def save_findings(path: Path, state: AppState, patient_details: bool = False) ->
         write_findings(page, findings)
         page.text("Most similar simulated cases" if findings.simulated else "Most similar cases", 11, bold=True)
         _write_neighbours(page, listed)
-        page.footer(
-            f"Similarity: {findings.measure_title}. {findings.measure_training} {credit} {wording.INTENDED_USE}"
-        )
+        method = f"{findings.measure_title}. {findings.measure_training} {wording.encoder_text(findings.encoder)}"
+        page.footer(f"Similarity: {method} {credit} {wording.INTENDED_USE}")
 
     save_pdf(state, path, "CalcMap findings", write)
 

@@ -94,12 +94,7 @@ class Page:
 
 def save_pdf(state: AppState, path: Path, title: str, write: Callable[[Page], None]) -> None:
     """`write` runs off the UI thread. The file is written only when every page has been drawn."""
-    state.worker.submit(
-        path,
-        lambda _: write_atomically(path, _pdf(title, write)),
-        lambda _: state.notices.tell(f"Saved {path.name}."),
-        "Writing the PDF",
-    )
+    state.save(path, lambda _: write_atomically(path, _pdf(title, write)), "Writing the PDF")
 
 
 def _pdf(title: str, write: Callable[[Page], None]) -> bytes:

@@ -14,6 +14,7 @@ from calcmap.viewer.image.overlays import draw_region, draw_ruler
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.display import Tool
 from calcmap.viewer.state.document import Document
+from calcmap.viewer.state.viewport import OUTLINES_FROM
 
 _SHAPES = {Tool.BOX: Shape.BOX, Tool.ELLIPSE: Shape.ELLIPSE, Tool.LASSO: Shape.LASSO}
 _WINDOW_DRAG_POINTS = 350  # moves the window by its width, or widens it by a factor of e
@@ -84,6 +85,15 @@ def click(state: AppState, document: Document, position: QPointF, anywhere: bool
     if proposal := next((p for p in document.proposals if Region.of(p.box).contains(point)), None):
         state.marking.accept(document, proposal)
     elif chosen in under or (anywhere and chosen in here):
-        state.marking.toggle(point, _CLICK_REACH_POINTS / state.viewport.scale)
+        _toggle(state, document, point)
     elif under:
         state.marking.choose(document, document.clusters.index(under[0]))
+
+
+def _toggle(state: AppState, document: Document, point: Point) -> None:
+    if state.marking.locked or not state.display.look.outlines:
+        return
+    if state.viewport.scale >= OUTLINES_FROM:
+        state.marking.toggle(point, _CLICK_REACH_POINTS / state.viewport.scale)
+    else:
+        state.viewport.show_outlines_at(document, point)

@@ -13,11 +13,11 @@ from calcmap.viewer import theme
 from calcmap.viewer.qt import polygon
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
-from calcmap.viewer.state.viewport import pixel_mm
+from calcmap.viewer.state.viewport import OUTLINES_FROM, pixel_mm
 from calcmap.viewer.widgets import painting
 from calcmap.viewer.widgets.painting import draw_outlines, draw_scale_bar, draw_text, saved, use_pen
 
-_OUTLINES_FROM = 5.0  # points to a millimetre; further out, the outlines would bury the cluster
+_SCALE_BAR_ROOM = 130, 34
 
 
 @lru_cache(maxsize=30_000)
@@ -73,7 +73,7 @@ def draw_marks(painter: QPainter, state: AppState, document: Document, to_screen
             " linked" if is_query and len(searched) > 1 else ""
         )
         draw_region(painter, cluster.region, to_screen, theme.ACCENT if is_query else theme.DIM, name.strip())
-        if state.display.look.outlines and state.viewport.scale >= _OUTLINES_FROM:
+        if state.display.look.outlines and state.viewport.scale >= OUTLINES_FROM:
             for by_hand, colour in ((False, theme.MARK), (True, theme.ACCENT)):
                 outlines = (_outline(c) for c in cluster.calcifications if c.by_hand == by_hand)
                 draw_outlines(painter, outlines, to_screen, colour if is_query else theme.DIM)
@@ -106,13 +106,11 @@ def draw_corners(painter: QPainter, state: AppState, document: Document, area: Q
     if not look.overlays:
         return
     draw_text(painter, below, "\n".join(filter(None, _identity(state, document))), top)
-    if area.width() > 260:
-        draw_text(
-            painter,
-            area.adjusted(130, 0, 0, 0),
-            "\n".join(filter(None, _technique(state, document, painter))),
-            painting.BOTTOM_RIGHT,
-        )
+    technique, (width, height) = list(filter(None, _technique(state, document, painter))), _SCALE_BAR_ROOM
+    if area.width() > 2 * width:
+        draw_text(painter, area.adjusted(width, 0, 0, 0), "\n".join(technique), painting.BOTTOM_RIGHT)
+    else:
+        draw_text(painter, area.adjusted(0, 0, 0, -height), technique[0], painting.BOTTOM_RIGHT)
     if image.spacing:
         draw_scale_bar(painter, area, state.viewport.scale)
 

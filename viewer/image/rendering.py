@@ -68,9 +68,9 @@ class Renderer:
         )
         picture.setDevicePixelRatio(ratio)
         painter.drawImage(pixels.topLeft().toPointF() / ratio, picture)
-        if look.private and shown.breast is not None:
+        if look.private and (breast := shown.breast(image)) is not None:
             outside = QPainterPath()
             outside.setFillRule(Qt.FillRule.OddEvenFill)
             outside.addRect(to_screen.mapRect(QRectF(-2, -2, image.columns + 4, image.rows + 4)).adjusted(-2, -2, 2, 2))
-            outside.addPolygon(to_screen.map(polygon(shown.breast)))
+            outside.addPolygon(to_screen.map(polygon(breast)))
             painter.fillPath(outside, theme.BLACK)

@@ -60,21 +60,10 @@ class AddCaseDialog(Dialog):
     def __init__(self, parent: QWidget, state: AppState, document: Document) -> None:
         super().__init__(parent, "Add to a library", "Add")
         self._parent, self._views = parent, [(each.image, cluster) for each, cluster in state.marking.linked(document)]
-        accepted = {term.term: term for _, cluster in self._views for term in cluster.terms}
-        axes = (state.libraries.snapshot.index.axes if state.libraries.snapshot else {}) | {
-            name: term.axis for name, term in TERMS.items()
-        }
-        self.labels = LabelsForm(
-            Labels(
-                morphology=tuple(term for term in accepted if axes.get(term) is not Axis.DISTRIBUTION),
-                distribution=tuple(term for term in accepted if axes.get(term) is Axis.DISTRIBUTION),
-                suggested=tuple(name for name, term in accepted.items() if term.suggested),
-                acquisition=document.image.acquisition,
-            )
-        )
+        self.labels = LabelsForm(replace(state.accepted_labels(document), acquisition=document.image.acquisition))
         self.case_id = QLineEdit(placeholderText="your own label, with no patient details")
         self.patient = QLineEdit(
-            document.patient_id or document.image.visit.patient_id,
+            state.marking.patient_id(document) or document.image.visit.patient_id,
             placeholderText="so that one patient’s cases never retrieve each other",
         )
         self.patient.setEchoMode(

@@ -1,6 +1,7 @@
 """Exporting a library, or some of its cases."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -28,11 +29,7 @@ def offer_export(parent: QWidget, state: AppState, ids: Sequence[int]) -> None:
         dialog.model.read_again()
 
     def export(path: Path) -> None:
-        state.libraries.change(
-            "Exporting",
-            lambda _, progress: export_library(library, path, ids, renumbered, progress),
-            lambda _: state.notices.tell(f"Saved {path.name}."),
-        )
+        state.save(path, partial(export_library, library, path, ids, renumbered), "Exporting")
 
     renumber = tick_box("Replace the case ids by numbers")
     renumber.toggled.connect(set_renumbered)

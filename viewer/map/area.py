@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QToolButton, QToolTip, QWidget
 
 from calcmap.core.search.query import FEWEST_NEIGHBOURS, MOST_NEIGHBOURS
+from calcmap.core.search.wording import encoder_text
 from calcmap.viewer.map.atlas import AtlasMap
 from calcmap.viewer.map.atlas_controls import AtlasControls, ChosenCases
 from calcmap.viewer.map.compare import ComparePanel
@@ -109,6 +110,7 @@ class MapArea(QSplitter):
                 wrapping_tooltip(
                     findings.measure_training,
                     f"Terms are suggested by {findings.term_model_title}.",
+                    encoder_text(findings.encoder),
                     "This patient is in the library, and was left out of both the training and the neighbours."
                     * findings.own_patient_left_out,
                     "Nearer the query is always more alike."

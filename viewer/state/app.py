@@ -1,17 +1,24 @@
 """The parts of the state, wired together, and the steps that involve several of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from calcmap.core.detection.marking import mark_region
 from calcmap.core.errors import CalcMapError
+from calcmap.core.files.writing import refuse_to_overwrite
 from calcmap.core.imaging.mammogram import Mammogram
+from calcmap.core.lexicon import TERMS, Axis
 from calcmap.core.library.builtin import sample_case
 from calcmap.core.library.case import Case
+from calcmap.core.library.labels import Labels
 from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import Progress
 from calcmap.core.search.query import Options
+from calcmap.core.sources.encoder import get_encoder
 from calcmap.viewer.state.atlas import AtlasState
 from calcmap.viewer.state.display import Display
 from calcmap.viewer.state.document import Document
@@ -70,6 +77,41 @@ class AppState(QObject):
     @property
     def can_go_back(self) -> bool:
         return bool(self._history)
+
+    def accepted_labels(self, document: Document) -> Labels:
+        """The terms that the user has given the chosen lesion, in any of its views."""
+        accepted = {term.term: term for _, cluster in self.marking.linked(document) for term in cluster.terms}
+        axes = self.libraries.snapshot.index.axes if self.libraries.snapshot else {}
+        axes = axes | {name: term.axis for name, term in TERMS.items()}
+        return Labels(
+            morphology=tuple(term for term in accepted if axes.get(term) is not Axis.DISTRIBUTION),
+            distribution=tuple(term for term in accepted if axes.get(term) is Axis.DISTRIBUTION),
+            suggested=tuple(name for name, term in accepted.items() if term.suggested),
+        )
+
+    def save(self, path: Path, write: Callable[[Progress], object], activity: str = "Saving", note: str = "") -> None:
+        """Write a file that the user has named, off the UI thread, and say when it is there."""
+        sources = [Path(document.image.name) for document in self.images.documents]
+
+        def work(progress: Progress) -> None:
+            refuse_to_overwrite(path, *sources)
+            write(progress)
+
+        self.worker.submit(path, work, lambda _: self.notices.tell(f"Saved {path.name}{note}."), activity)
+
+    @property
+    def saving(self) -> bool:
+        return any(isinstance(task.channel, Path) for task in self.worker.tasks)
+
+    def get_encoder(self, folder: Path | None) -> None:
+        """None downloads it."""
+
+        def arrive(_: Path) -> None:
+            self.notices.tell("The image encoder is ready. Each library takes it up as it is opened.")
+            self.libraries.encode()
+            self.searching.ask_again()
+
+        self.worker.submit("encoder", partial(get_encoder, folder), arrive, "Getting the image encoder")
 
     def open_sample(self) -> None:
         def make(_: Progress) -> tuple[Mammogram, Cluster]:

@@ -12,6 +12,8 @@ from calcmap.core.teaching.lesson import MAX_STEPS, Lesson, Outline
 from calcmap.core.teaching.steps import Step
 from calcmap.viewer.state.worker import Worker
 
+_ADDING = "Adding the view"
+
 
 class _Revise(QUndoCommand):
     def __init__(self, authoring: "Authoring", outline: Outline, selected: int, typing: int) -> None:
@@ -48,10 +50,16 @@ class Authoring(QObject):
     def step(self) -> Step | None:
         return self.outline.steps[self.selected] if 0 <= self.selected < len(self.outline.steps) else None
 
+    @property
+    def adding(self) -> bool:
+        return any(task.activity == _ADDING for task in self._worker.tasks)
+
     def open(self, lesson: Lesson) -> None:
         self.save_now()
-        self.undo.clear()
-        self.lesson, self.outline, self.selected = lesson, lesson.outline, 0
+        if not (self.lesson and self.lesson.library.folder == lesson.library.folder):
+            self.undo.clear()
+            self.lesson = Lesson(lesson.library)  # read again, as it may have been edited since it was offered
+            self.outline, self.selected = self.lesson.outline, 0
         self.changed.emit()
 
     def select(self, number: int) -> None:
@@ -70,7 +78,7 @@ class Authoring(QObject):
                 at = min(self.selected + 1, len(steps := self.outline.steps))
                 self._set_steps((*steps[:at], step, *steps[at:]), at)
 
-        self._worker.submit(object(), lambda _: complete(lesson), insert, "Adding the view")
+        self._worker.submit(object(), lambda _: complete(lesson), insert, _ADDING)
 
     def edit(self, **changes: Any) -> None:
         steps, at = self.outline.steps, self.selected

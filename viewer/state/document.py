@@ -25,7 +25,6 @@ class Document:
     recalled: bool = False  # its saved marks have been looked for
     asked_for_spacing: bool = False
     spacing_is_fixed: bool = False  # given just now, so a saved one does not replace it
-    corrected: bool = False  # the user has changed its spacing or acquisition, which is yet to be saved
     proposals: tuple[Proposal, ...] = ()  # on the frame that is shown
     rulers: tuple[tuple[Point, Point], ...] = ()
     undo: QUndoStack = field(default_factory=QUndoStack)

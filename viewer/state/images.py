@@ -25,6 +25,7 @@ _RECALL_AHEAD = 12  # images of the patient that are checked for marks before th
 class Images(QObject):
     hung_changed = Signal()  # other images hang, or another pane is the active one
     changed = Signal(object)  # a Document's pixels, spacing or marks arrived
+    corrected = Signal(object)  # the user changed a Document's spacing or acquisition
     opened = Signal(list)  # paths
 
     def __init__(self, worker: Worker, notices: Notices, remembers: bool) -> None:
@@ -140,8 +141,15 @@ class Images(QObject):
         """The user's word on the spacing or the acquisition."""
         for document in documents:
             document.image = replace(document.image, **facts)  # type: ignore[arg-type]
-            document.spacing_is_fixed = document.corrected = True
+            document.spacing_is_fixed = True
+            self.corrected.emit(document)
             self.changed.emit(document)
+
+    def name_patient(self, document: Document, patient_id: str) -> None:
+        """Files that name no patient may come from anywhere, so each is named on its own."""
+        for each in self.same_patient(document) if any(document.image.visit.patient) else [document]:
+            each.patient_id = patient_id
+            self.changed.emit(each)
 
     def _hang(self, documents: Iterable[Document], active: Document | None) -> None:
         before, self.hung, self.active = self.hung, list(documents), active
@@ -179,10 +187,12 @@ class Images(QObject):
     def _follow_up(self, document: Document, shown: Shown) -> None:
         """What the first picture need not wait for."""
         document.frame = shown.index
-        self._recall(document)
-        self._worker.submit(("mask", document), lambda _: shown.breast, lambda _: None, after_painting=True)
+        self.recall(document)
+        self._worker.submit(
+            ("mask", document), lambda _: shown.breast(document.image), lambda _: None, after_painting=True
+        )
 
-    def _recall(self, document: Document) -> None:
+    def recall(self, document: Document) -> None:
         """Bring back its saved marks, then those of the patient's other views, which may be linked to them."""
         if document.recalled or self._worker.is_working_on(("recall", document)):
             return
@@ -204,7 +214,7 @@ class Images(QObject):
             self.changed.emit(document)
             others = self.same_patient(document) if document.clusters or document not in self.hung else []
             if waiting := next((other for other in others[:_RECALL_AHEAD] if not other.recalled), None):
-                self._recall(waiting)
+                self.recall(waiting)
 
         def fail(error: BaseException) -> None:
             self._notices.failure(error)

@@ -66,8 +66,13 @@ class Libraries(QObject):
 
     def encode(self) -> None:
         """Give the library's cases the encodings that they lack. Meanwhile it is searched without any."""
-        if self.library and self.snapshot and encoder_file() and not self.snapshot.index.encoded:
-            self.change("Encoding the library’s cases", Library.encode) if self.writable else self.refresh()
+        self._worker.drop("encode")
+        if not (self.library and self.snapshot and encoder_file()) or self.snapshot.index.uses_encoder:
+            return
+        if self.writable:
+            self._worker.submit("encode", self.library.encode, lambda _: self.refresh(), "Encoding the library’s cases")
+        else:
+            self.refresh()  # it may have come with encodings
 
     def change(
         self,

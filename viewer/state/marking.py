@@ -48,6 +48,8 @@ class Marking(QObject):
         self._edits: deque[_Edit] = deque()
         self._unsaved: dict[Document, object] = {}
         self.locked = False  # a lesson's marks are not the student's to change
+        self._corrected: set[Document] = set()
+        images.corrected.connect(self._corrected.add)
         images.changed.connect(self._image_changed)
 
     @property
@@ -177,6 +179,11 @@ class Marking(QObject):
             *((other, c) for other, c in others if c.lesion == cluster.lesion != "" and c is not cluster),
         ]
 
+    def patient_id(self, document: Document) -> str:
+        """As the user gave it, for this image or for any view that is linked to its cluster."""
+        views = (document, *(other for other, _ in self.linked(document)))
+        return next((view.patient_id for view in views if view.patient_id), "")
+
     def abandon(self) -> None:
         self._worker.drop("edit")
         self._edits.clear()
@@ -203,12 +210,13 @@ class Marking(QObject):
             self.changed.emit()
 
     def _start_next(self) -> None:
-        # An edit before the saved marks are back would be saved over them.
-        if not self._edits or self._worker.is_working_on("edit") or not self._edits[0].document.recalled:
+        if not self._edits or self._worker.is_working_on("edit"):
             return
         edit = self._edits[0]
         image, clusters, chosen = edit.document.image, edit.document.clusters, edit.document.chosen
-        if image.spacing is None:
+        if not edit.document.recalled:  # an edit before the saved marks are back would be saved over them
+            self._images.recall(edit.document)
+        elif image.spacing is None:
             self.spacing_needed.emit(edit.document)
         else:
             self._worker.submit(
@@ -233,8 +241,8 @@ class Marking(QObject):
         self.changed.emit()
 
     def _image_changed(self, document: Document) -> None:
-        if document.corrected and document.recalled:
-            document.corrected = False
+        if document in self._corrected and document.recalled:  # any sooner, its saved marks would be overwritten
+            self._corrected.remove(document)
             self._save(document)
         self._start_next()
 

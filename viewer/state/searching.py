@@ -72,6 +72,15 @@ class Searching(QObject):
         """The answer is for the same lesion, but from before its last change."""
         return bool(self.answer) and not self.frozen and (self._marking.pending or self._asked != self._answered)
 
+    @property
+    def awaited(self) -> bool:
+        """An answer is on its way, whether or not an older one is shown."""
+        return self.stale or self._marking.pending or self._worker.is_working_on("search")
+
+    def ask_again(self) -> None:
+        self._asked = None
+        self._ask()
+
     def set_options(self, **changes: Any) -> None:
         self.options = replace(self.options, **changes)
         self._ask()
@@ -147,7 +156,9 @@ class Searching(QObject):
             return
         if self.options.measure not in ("", *snapshot.measures):
             self.options = replace(self.options, measure="")
-        question = Question(views, snapshot, self.options, document.patient_id if document else "", library)
+        question = Question(
+            views, snapshot, self.options, self._marking.patient_id(document) if document else "", library
+        )
         if question != self._asked:
             self._asked = question
             self._submit(question)

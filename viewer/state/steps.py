@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.shown import Shown
-from calcmap.core.lexicon import TERMS, Axis
 from calcmap.core.library.case import crop_of
-from calcmap.core.library.labels import Labels
 from calcmap.core.teaching.images import load_image, store_image
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
@@ -22,7 +20,7 @@ from calcmap.viewer.state.searching import Answer
 def capture(state: AppState, map_view: tuple[float, float, float]) -> Callable[[Lesson], Step]:
     """Reads the state now. What it gives copies the images and cases into a lesson, and may run on a worker."""
     hung, active, searching, look = list(state.images.hung), state.images.active, state.searching, state.display.look
-    if active is None or searching.stale or not all(document.shown for document in hung):
+    if active is None or searching.awaited or not all(document.shown for document in hung):
         raise CalcMapError("Wait until the view is complete, then add it.")
     views = [
         (document.image, document.shown.index, _pane(document, document.shown)) for document in hung if document.shown
@@ -40,7 +38,7 @@ def capture(state: AppState, map_view: tuple[float, float, float]) -> Callable[[
         selected_view=searching.selected_view,
         lit_term=searching.lit_term,
         map_view=map_view,
-        key=Key.of(active.case.labels if active.case else _accepted(active)),
+        key=Key.of(active.case.labels if active.case else state.accepted_labels(active)),
     )
 
     def complete(lesson: Lesson) -> Step:
@@ -55,12 +53,6 @@ def _pane(document: Document, shown: Shown) -> Pane:
     chosen = here.index(document.cluster) if document.cluster in here else 0
     clusters = tuple(replace(cluster, frame=0) for cluster in here)
     return Pane("", clusters, chosen, shown.turn, document.window, document.inverted, document.centre, document.rulers)
-
-
-def _accepted(document: Document) -> Labels:
-    terms = [term.term for term in document.cluster.terms] if document.cluster else []
-    spread = tuple(term for term in terms if term in TERMS and TERMS[term].axis is Axis.DISTRIBUTION)
-    return Labels(morphology=tuple(term for term in terms if term not in spread), distribution=spread)
 
 
 @dataclass(frozen=True, eq=False)

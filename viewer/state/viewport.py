@@ -12,6 +12,7 @@ from calcmap.viewer.state.images import Images
 # Lays out an image of unknown spacing. No length is ever shown or measured from it.
 _LAYOUT_PIXEL_MM = 0.1
 _LARGEST_SCALE = 400.0
+OUTLINES_FROM = 5.0  # points to a millimetre; further out, the outlines would bury the cluster
 
 
 def pixel_mm(document: Document) -> Point:
@@ -104,9 +105,15 @@ class Viewport(QObject):
         self.zoom = scale
         self.changed.emit()
 
+    def show_outlines_at(self, document: Document, point: Point) -> None:
+        document.centre, self.zoom = point, 2 * OUTLINES_FROM
+        self.changed.emit()
+
     def show_box(self, document: Document, box: Box, room: float = 3.5) -> None:
         document.centre = box.centre
-        self.zoom = max(min(self._scale_for(_size_mm(document, box) * room), _LARGEST_SCALE / 8), self._fitting_scale)
+        filling = self._scale_for(_size_mm(document, box))
+        roomy = max(filling / room, min(filling / 1.1, OUTLINES_FROM))  # in a narrow pane, outlines come before room
+        self.zoom = max(min(roomy, _LARGEST_SCALE / 8), self._fitting_scale)
         self.changed.emit()
 
     def fit(self) -> None:

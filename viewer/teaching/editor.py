@@ -31,6 +31,8 @@ class LessonPanel(QDockWidget):
         self._authoring = authoring
         self.name, self.steps = QLineEdit(placeholderText="The lesson’s title", maxLength=200), QListWidget()
         self.steps.setWordWrap(True)
+        self.steps.setToolTip("Double-click a step to present from it")
+        self._listed: list[str] = []
         self.title = QLineEdit(placeholderText="Title, shown last", maxLength=200)
         self.prompt = QLineEdit(placeholderText="Question, shown until then", maxLength=500)
         self.notes = QPlainTextEdit()
@@ -74,11 +76,15 @@ class LessonPanel(QDockWidget):
 
     def _refresh(self) -> None:
         outline, step = self._authoring.outline, self._authoring.step
+        names = [
+            f"{number}. {each.title or 'Untitled'}{'' if each.key.can_be_asked else ' (no key, so not in a quiz)'}"
+            for number, each in enumerate(outline.steps, start=1)
+        ]
         with QSignalBlocker(self.steps), QSignalBlocker(self.notes):
-            self.steps.clear()
-            self.steps.addItems(
-                [f"{number}. {each.title or 'Untitled'}" for number, each in enumerate(outline.steps, start=1)]
-            )
+            if names != self._listed:  # or the first click of a double click would remove what it was on
+                self._listed = names
+                self.steps.clear()
+                self.steps.addItems(names)
             self.steps.setCurrentRow(self._authoring.selected)
             if self.notes.toPlainText() != (notes := step.notes if step else ""):
                 self.notes.setPlainText(notes)
@@ -89,6 +95,7 @@ class LessonPanel(QDockWidget):
         ):
             if field.text() != text:  # setting it would move the cursor of the one being typed in
                 field.setText(text)
+                field.setCursorPosition(0)
         stages = [
             (
                 "Opens with everything" if stage is Stage.PATHOLOGY else f"Opens with the {stage.name.lower()}",

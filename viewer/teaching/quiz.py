@@ -20,6 +20,8 @@ from calcmap.viewer.state.display import Tool
 from calcmap.viewer.teaching.stage import LessonWindow
 from calcmap.viewer.widgets.basics import button, choice, column, label, narrowable, row, scrolled, set_choices
 
+_DESCRIBE = "Describe and assess these calcifications."
+
 
 class QuizWindow(LessonWindow):
     def __init__(self, parent: QWidget | None, quiz: Quiz) -> None:
@@ -86,11 +88,8 @@ class QuizWindow(LessonWindow):
         self.state.marking.locked = not finding
         self.state.display.set(tool=Tool.BOX if finding else Tool.WINDOW, outlines=False)
         self.heading.setText(f"Case {len(record.attempts) + 1}, with {len(record.waiting) - 1} more to come")
-        self.said.setText(
-            "Drag a box round the cluster, then describe and assess it."
-            if finding
-            else "Describe and assess these calcifications."
-        )
+        task = "Drag a box round the cluster, then describe and assess it." if finding else _DESCRIBE
+        self.said.setText(f"{step.prompt}\n{task}".strip())
         for box, axis in ((self.morphology, Axis.MORPHOLOGY), (self.distribution, Axis.DISTRIBUTION)):
             _offer(box, axis.capitalize(), [(spoken(term), term) for term in self._terms(axis)])
         self.distribution.addItem("none applies", "none")
@@ -139,8 +138,8 @@ class QuizWindow(LessonWindow):
         ReportDialog(self, self.state.worker, "My results", lambda _: summarise(results))
 
     def _save(self, path: Path) -> None:
-        save_results(path, results_of(self.quiz.record))
-        self.state.notices.tell(f"Saved {path.name}.")
+        results = results_of(self.quiz.record)
+        self.state.save(path, lambda _: save_results(path, results))
 
 
 def _offer(box: QComboBox, name: str, items: Sequence[tuple[str, str]]) -> None:

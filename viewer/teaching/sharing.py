@@ -27,9 +27,7 @@ def offer_lesson_export(parent: QWidget, state: AppState, lesson: Lesson) -> Non
         return Leaving.of("\n".join(filter(None, lines)), load_image(library, pane.image).frame().render())
 
     def export(path: Path) -> None:
-        state.worker.submit(
-            path, partial(lesson.export, path), lambda _: state.notices.tell(f"Saved {path.name}."), "Exporting"
-        )
+        state.save(path, partial(lesson.export, path), "Exporting")
 
     LeavingDialog(
         parent,

@@ -12,6 +12,8 @@ from calcmap.core.marks.model import Region, Shape, as_points
 
 _SEPARATE_BEYOND_MM = 10.0
 
+LARGEST_SPOT_MM = 2.5  # an outline up to this size is round one calcification, and a larger one round several
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:

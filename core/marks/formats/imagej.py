@@ -11,11 +11,10 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.marks.formats.drawing import Drawing, assemble, ellipse_in
+from calcmap.core.marks.formats.drawing import LARGEST_SPOT_MM, Drawing, assemble, ellipse_in
 
 _MAX_UNPACKED = 50 * 2**20
 _LINES = (ROI_TYPE.LINE, ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE, ROI_TYPE.ANGLE)
-_LARGEST_SPOT_MM = 2.5
 
 
 def read_imagej(path: Path, image: Mammogram) -> Drawing:
@@ -28,7 +27,7 @@ def read_imagej(path: Path, image: Mammogram) -> Drawing:
             points[frame] += [(x, y) for x, y in np.asarray(roi.coordinates()).tolist()]
         elif roi.roitype not in _LINES:
             for outline in _outlines(roi):
-                if np.ptp(outline, axis=0).max() * image.known_spacing().x > _LARGEST_SPOT_MM:
+                if np.ptp(outline, axis=0).max() * image.known_spacing().x > LARGEST_SPOT_MM:
                     outlines[frame].append(outline)
                 else:  # drawn round one calcification
                     points[frame].append(tuple(outline.mean(axis=0)))

@@ -8,9 +8,7 @@ import numpy as np
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.opening import open_image
-from calcmap.core.marks.formats.drawing import Drawing, assemble
-
-_LARGEST_SPOT_MM = 2.5
+from calcmap.core.marks.formats.drawing import LARGEST_SPOT_MM, Drawing, assemble
 
 
 def read_mask(path: Path, image: Mammogram) -> Drawing:
@@ -28,7 +26,7 @@ def read_mask(path: Path, image: Mammogram) -> Drawing:
     pixel_mm = image.known_spacing().x * image.columns / mask.columns
     outlines, points = [], []
     for contour in sorted((contour[:, 0] for contour in contours), key=len, reverse=True):
-        if np.ptp(contour, axis=0).max() * pixel_mm > _LARGEST_SPOT_MM:
+        if np.ptp(contour, axis=0).max() * pixel_mm > LARGEST_SPOT_MM:
             outlines.append(contour.astype(float))
         else:
             points.append(tuple(contour.mean(axis=0)))
