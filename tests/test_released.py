@@ -4,9 +4,11 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from calcmap.core.api import Library, Query, search
+from calcmap.core.features.catalogue import FEATURES
 from calcmap.core.library.exchange import unpack_library
 from calcmap.core.marks.document import read_marks
 from calcmap.core.studies import scores
@@ -24,7 +26,7 @@ def released(request, tmp_path):
 
 
 def test_libraries(released):
-    for library in (Library(released / "library"), unpack_library(released / "cases.calcmap")):
+    for library in (Library(released / "library"), *map(unpack_library, sorted(released.glob("*.calcmap")))):
         cases = [library.find(f"S{number}") for number in range(4)]
         assert [(case.labels.pathology, case.labels.terms) for case in cases] == 2 * [
             ("benign", ("round", "grouped")),
@@ -40,6 +42,14 @@ def test_a_library_takes_up_the_encoder(released, encoder):
     library = Library(released / "library")
     assert library.encode() == 4 and library.snapshot().index.uses_encoder
     assert len(search(Query.of([library.crop(1).as_image("S0")]), library).neighbours) == 3
+
+
+def test_stored_encodings_are_those_that_a_query_gets_today(released, encoder):
+    library = unpack_library(released / "encoded.calcmap")
+    stored = library.snapshot().index.examples.features[:, len(FEATURES) :]
+    today = Query.of([library.crop(1).as_image("S0")]).features[:, len(FEATURES) :]
+    own, *others = np.linalg.norm(stored - today, axis=1)
+    assert own < 0.3 * min(others)  # the 8-bit products differ a little between runtimes
 
 
 def test_marks(released):
