@@ -18,6 +18,7 @@ from calcmap.viewer.widgets import painting
 from calcmap.viewer.widgets.painting import draw_outlines, draw_scale_bar, draw_text, saved, use_pen
 
 _SCALE_BAR_ROOM = 130, 34
+_SHADOW = QColor(0, 0, 0, 130)  # keeps outlines in sight on bright tissue
 
 
 @lru_cache(maxsize=30_000)
@@ -75,7 +76,8 @@ def draw_marks(painter: QPainter, state: AppState, document: Document, to_screen
         draw_region(painter, cluster.region, to_screen, theme.ACCENT if is_query else theme.DIM, name.strip())
         if state.display.look.outlines and state.viewport.scale >= OUTLINES_FROM:
             for by_hand, colour in ((False, theme.MARK), (True, theme.ACCENT)):
-                outlines = (_outline(c) for c in cluster.calcifications if c.by_hand == by_hand)
+                outlines = [_outline(c) for c in cluster.calcifications if c.by_hand == by_hand]
+                draw_outlines(painter, outlines, to_screen * QTransform.fromTranslate(1, 1), _SHADOW)
                 draw_outlines(painter, outlines, to_screen, colour if is_query else theme.DIM)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPaintDevice, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QImage, QPaintDevice, QPainter, QPen, QPolygonF, QTransform
 
 from calcmap.core.lexicon import Pathology
 from calcmap.viewer import theme
@@ -97,21 +97,17 @@ def draw_outlines(
     painter: QPainter, outlines: Iterable[QPolygonF], to_screen: QTransform, colour: QColor = theme.MARK
 ) -> None:
     """A little outside each calcification, as a line on its edge would hide the shape that is to be judged."""
-    visible, lines = QRectF(painter.window()), QPainterPath()
+    use_pen(painter, QColor(colour.red(), colour.green(), colour.blue(), min(colour.alpha(), 190)), 1)
+    visible = QRectF(painter.window())
     for outline in map(to_screen.map, outlines):
         box = outline.boundingRect()
         if not visible.intersects(box.adjusted(-1, -1, 1, 1)):
             continue
         if max(box.width(), box.height()) < 3:
-            lines.addEllipse(box.center(), 3.6, 3.6)
+            painter.drawEllipse(box.center(), 3.6, 3.6)
             continue
         x, y = (1 + 2 * _OUTLINE_GAP / max(side, 1) for side in (box.width(), box.height()))
-        lines.addPolygon(QTransform(x, 0, 0, y, box.center().x() * (1 - x), box.center().y() * (1 - y)).map(outline))
-        lines.closeSubpath()
-    # A shadow keeps them in sight on bright tissue. A wider line beneath would take many times as long to draw.
-    for shift, ink in ((1.0, QColor(0, 0, 0, 130)), (0.0, QColor(colour.red(), colour.green(), colour.blue(), 210))):
-        use_pen(painter, ink, 1)
-        painter.drawPath(lines.translated(shift, shift))
+        painter.drawPolygon(QTransform(x, 0, 0, y, box.center().x() * (1 - x), box.center().y() * (1 - y)).map(outline))
 
 
 def placing(centre_mm: QPointF, points_per_mm: float, at: QPointF) -> QTransform:
