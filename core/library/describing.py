@@ -19,8 +19,11 @@ _BATCH = 24
 def update_features(file: Path, progress: Progress) -> None:
     """Those that an older CalcMap computed."""
     with database.transaction(file) as db:
-        if db.execute("SELECT 1 FROM cases WHERE features_version > ?", [ENCODED_VERSION]).fetchone():
+        oldest, newest = db.execute("SELECT min(features_version), max(features_version) FROM cases").fetchone()
+        if newest is not None and newest > ENCODED_VERSION:
             raise CalcMapError("the library was made by a newer CalcMap; update CalcMap to open it")
+        if oldest is None or oldest >= FEATURES_VERSION:
+            return
 
     def described(crop: Crop, _old: bytes) -> dict[str, Row]:
         description = describe(crop.patch, crop.cluster)

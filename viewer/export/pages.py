@@ -14,7 +14,7 @@ from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.painting import painting
 
 INK, FAINT = QColor("#14171a"), QColor("#5d666f")
-_DOTS_PER_INCH, _FOOTER = 100, 40
+_DOTS_PER_INCH, _FOOTER, _FOOTER_SIZE = 100, 40, 7.5
 
 
 def sharp_image(widget: QWidget, ratio: float = 3.0) -> QImage:
@@ -57,10 +57,7 @@ class Page:
     ) -> None:
         if not text:
             return
-        font = QFont()
-        font.setPointSizeF(size)
-        font.setBold(bold)
-        self.painter.setFont(font)
+        self._use_font(size, bold)
         self.painter.setPen(colour)
         area, flags = (
             QRectF(left, self.top, width or self.width - left, self.height),
@@ -88,8 +85,17 @@ class Page:
         self.painter.drawImage(target, image)
 
     def footer(self, text: str) -> None:
-        self.top = self.height - _FOOTER
-        self.text(text, 7.5, colour=FAINT)
+        """It ends at the foot of the page, however long a library's credit makes it."""
+        self._use_font(_FOOTER_SIZE)
+        whole = QRectF(0, 0, self.width, self.height)
+        self.top = self.height - self.painter.boundingRect(whole, int(Qt.TextFlag.TextWordWrap), text).height()
+        self.text(text, _FOOTER_SIZE, colour=FAINT)
+
+    def _use_font(self, size: float, bold: bool = False) -> None:
+        font = QFont()
+        font.setPointSizeF(size)
+        font.setBold(bold)
+        self.painter.setFont(font)
 
 
 def save_pdf(state: AppState, path: Path, title: str, write: Callable[[Page], None]) -> None:
