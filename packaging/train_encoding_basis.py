@@ -13,7 +13,7 @@ from scipy.linalg import eigh
 from train_speck_filter import DRAWING_MM, SIDE, calcifications, impostors, log_uniform, public_films, tissue
 
 from calcmap.core.arrays import Array
-from calcmap.core.detection.marking import mark_region
+from calcmap.core.detection.regions import mark_region
 from calcmap.core.features.catalogue import ENCODING_LENGTH
 from calcmap.core.features.description import Scene
 from calcmap.core.features.encoding import pooled_tokens
@@ -40,7 +40,7 @@ def pictured(rng: np.random.Generator, scene: Array, scene_mm: float, corners: A
     drawn = (middle + (corners - middle) * rng.uniform(0.9, 1.4, (2, 2))) * zoom
     cluster = mark_region(image, Box.between(*drawn.ravel()))
     seen = Scene.of(cut_patch(image, cluster.box), cluster)
-    return pooled_tokens(*seen.region(), seen.sureness)
+    return pooled_tokens(*seen.region(), seen.confidence)
 
 
 def two_pictures(number: int, films: list[Array]) -> list[Array]:

@@ -14,9 +14,9 @@ from sklearn.neural_network import MLPClassifier
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
 from calcmap.core.detection.specks import appearance, candidate_peaks, filter_inputs
+from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import from_array
-from calcmap.core.imaging.opening import open_image
 from calcmap.core.imaging.patch import blur, cut_patch
 from calcmap.core.progress import in_parallel
 

@@ -8,8 +8,8 @@ from contextlib import closing
 from pathlib import Path
 
 from calcmap.core.errors import blaming
+from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.folders import bundled_folder, data_folder
-from calcmap.core.files.writing import write_atomically
 from calcmap.core.library.database import FILE_NAME
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent

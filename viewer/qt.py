@@ -8,7 +8,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QPointF
 from PySide6.QtGui import QImage, QPolygonF
 
 from calcmap.core.arrays import Array
-from calcmap.core.files.writing import write_atomically
+from calcmap.core.files.atomic import write_atomically
 from calcmap.core.imaging.geometry import Point
 
 

@@ -13,13 +13,13 @@ from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.library.builtin import builtin_library, is_builtin
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.core.teaching.shipped import shipped_titles
-from calcmap.viewer.actions import teaching
-from calcmap.viewer.actions.files import choose_image_folder, choose_images
+from calcmap.viewer.actions import teach_menu
+from calcmap.viewer.actions.file_menu import choose_image_folder, choose_images
 from calcmap.viewer.actions.host import Host
 from calcmap.viewer.actions.menus import Menus
-from calcmap.viewer.actions.opening import open_paths
+from calcmap.viewer.actions.paths import open_paths
 from calcmap.viewer.actions.table import TOOLBAR, action_table
 from calcmap.viewer.bundled import seed_data_folder
 from calcmap.viewer.dialogs.base import Confirm
@@ -28,7 +28,7 @@ from calcmap.viewer.dialogs.tags import TagPanel
 from calcmap.viewer.settings import Settings
 from calcmap.viewer.start import StartScreen
 from calcmap.viewer.state import AppState
-from calcmap.viewer.state.authoring import Authoring
+from calcmap.viewer.state.lesson_draft import Authoring
 from calcmap.viewer.teaching.editor import LessonPanel
 from calcmap.viewer.teaching.handout import Handout
 from calcmap.viewer.widgets.bars import NoticeBar, ProgressLine
@@ -80,7 +80,7 @@ class MainWindow(QMainWindow):
             ("Open a folder…", partial(choose_image_folder, self.host)),
             ("Try the sample case", self.state.open_sample),
         )
-        lessons = [(title, partial(teaching.open_shipped, self.host, title)) for title in shipped_titles()]
+        lessons = [(title, partial(teach_menu.open_shipped, self.host, title)) for title in shipped_titles()]
         library = [
             (text, self.menus[action].trigger)
             for text, action in (
@@ -92,15 +92,15 @@ class MainWindow(QMainWindow):
 
     def _lesson_panel(self) -> LessonPanel:
         uses = {
-            "Present": teaching.present,
-            "Quiz": teaching.begin_quiz,
-            "Export…": teaching.export,
-            "PDF…": teaching.print_out,
+            "Present": teach_menu.present,
+            "Quiz": teach_menu.begin_quiz,
+            "Export…": teach_menu.export,
+            "PDF…": teach_menu.print_out,
         }
-        offers = [(text, partial(teaching.use_lesson, self.host, use)) for text, use in uses.items()]
-        panel = LessonPanel(self, self.host.authoring, partial(teaching.add_view, self.host), offers)
+        offers = [(text, partial(teach_menu.use_lesson, self.host, use)) for text, use in uses.items()]
+        panel = LessonPanel(self, self.host.authoring, partial(teach_menu.add_view, self.host), offers)
         panel.steps.doubleClicked.connect(
-            lambda step: teaching.use_lesson(self.host, partial(teaching.present, start=step.row()))
+            lambda step: teach_menu.use_lesson(self.host, partial(teach_menu.present, start=step.row()))
         )
         self.host.authoring.changed.connect(panel.show)
         self.host.authoring.changed.connect(self.state.changed)

@@ -22,7 +22,7 @@ class Clustering(StrEnum):
 
 
 @dataclass(frozen=True)
-class Settings:
+class RelevanceParameters:
     """The paper's values for CBDM by default."""
 
     kind: Kind = Kind.CBDM
@@ -35,12 +35,12 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Clusters:
+class ImageClusters:
     members: Array  # a row for each cluster: which images it holds
     home: Array  # the cluster that smooths each image
 
 
-def cluster_images(words: Array, visterms: Array, clustering: Clustering, k: int) -> Clusters:
+def cluster_images(words: Array, visterms: Array, clustering: Clustering, k: int) -> ImageClusters:
     tokens = np.hstack([words, visterms]).astype(np.float32)
     if clustering is Clustering.NEIGHBOURS:
         model = smoothed(tokens, tokens.sum(axis=1), collection_model(tokens, tokens.sum()), 0.5)
@@ -48,7 +48,7 @@ def cluster_images(words: Array, visterms: Array, clustering: Clustering, k: int
         np.fill_diagonal(likeness, np.inf)
         members = np.zeros(likeness.shape, np.float32)
         np.put_along_axis(members, np.argsort(-likeness, axis=1, kind="stable")[:, :k], 1, axis=1)
-        return Clusters(members, np.arange(len(tokens)))
+        return ImageClusters(members, np.arange(len(tokens)))
     if clustering is Clustering.CATEGORY:
         labels = np.unique(words, axis=0, return_inverse=True)[1].ravel()
     else:
@@ -57,7 +57,7 @@ def cluster_images(words: Array, visterms: Array, clustering: Clustering, k: int
         means = KMeans(min(k, len(np.unique(tokens, axis=0))), n_init=1, max_iter=30, random_state=0)
         labels = means.fit_predict(tokens)
     distinct, home = np.unique(labels, return_inverse=True)
-    return Clusters((home == np.arange(len(distinct))[:, None]).astype(np.float32), home)
+    return ImageClusters((home == np.arange(len(distinct))[:, None]).astype(np.float32), home)
 
 
 def collection_model(counts: Array, length: float) -> Array:
@@ -77,7 +77,9 @@ class RelevanceModel:
     log_visterm_probabilities: Array
 
     @classmethod
-    def fit(cls, words: Array, visterms: Array, settings: Settings, clusters: Clusters | None = None) -> Self:
+    def fit(
+        cls, words: Array, visterms: Array, settings: RelevanceParameters, clusters: ImageClusters | None = None
+    ) -> Self:
         """`words` and `visterms` hold a row of counts for each image."""
         if settings.kind is not Kind.CMRM and clusters is None:
             clusters = cluster_images(words, visterms, settings.clustering, settings.k)

@@ -8,10 +8,10 @@ import numpy as np
 
 from calcmap.core.annotation.relevance import (
     Clustering,
-    Clusters,
+    ImageClusters,
     Kind,
     RelevanceModel,
-    Settings,
+    RelevanceParameters,
     cluster_images,
 )
 from calcmap.core.annotation.visterms import Textures, Visterms
@@ -22,9 +22,9 @@ from calcmap.core.progress import Progress, silent
 
 TRAINING_CASES = 1_500  # nearest-neighbour clusters compare every image with every other
 PAPER_SETTINGS = {
-    Kind.CMRM: Settings(Kind.CMRM, alpha=0.1, beta=0.9),
-    Kind.CQL: Settings(Kind.CQL, k=25, gamma=0.1, delta=0.2),
-    Kind.CBDM: Settings(Kind.CBDM),
+    Kind.CMRM: RelevanceParameters(Kind.CMRM, alpha=0.1, beta=0.9),
+    Kind.CQL: RelevanceParameters(Kind.CQL, k=25, gamma=0.1, delta=0.2),
+    Kind.CBDM: RelevanceParameters(Kind.CBDM),
 }
 _WORD_SMOOTHING, _VISTERM_SMOOTHING = (0.1, 0.5), (0.2, 0.5, 0.8, 0.95)
 _CHOICES: dict[str, tuple[float, ...]] = {
@@ -37,19 +37,19 @@ _CHOICES: dict[str, tuple[float, ...]] = {
 _USED = {Kind.CMRM: ("beta", "alpha"), Kind.CQL: ("delta", "k", "gamma"), Kind.CBDM: tuple(_CHOICES)}
 
 
-def choose_settings(examples: Examples, visterms: Array, start: Settings) -> Settings:
+def choose_settings(examples: Examples, visterms: Array, start: RelevanceParameters) -> RelevanceParameters:
     """One parameter at a time, by the average precision of the terms of patients who were held out."""
     if examples.patient_count < ENOUGH_PATIENTS:
         return start
     words, splits = examples.terms.astype(int), list(examples.splits(3))
 
     @cache
-    def clusters(split: int, k: int) -> Clusters | None:
+    def clusters(split: int, k: int) -> ImageClusters | None:
         seen = splits[split][0]
         return None if start.kind is Kind.CMRM else cluster_images(words[seen], visterms[seen], start.clustering, k)
 
     @cache
-    def precision(settings: Settings) -> float:
+    def precision(settings: RelevanceParameters) -> float:
         scores = np.zeros(words.shape)
         for split, (seen, unseen) in enumerate(splits):
             model = RelevanceModel.fit(words[seen], visterms[seen], settings, clusters(split, settings.k))
@@ -70,7 +70,7 @@ def choose_settings(examples: Examples, visterms: Array, start: Settings) -> Set
 class _RelevanceTerms:
     kind: ClassVar[Kind]
     vocabulary: tuple[str, ...]
-    settings: Settings
+    settings: RelevanceParameters
     visterms: Visterms
     model: RelevanceModel
     terms_per_case: float

@@ -7,7 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
-from calcmap.core.detection.marking import find_calcifications, in_image
+from calcmap.core.detection.regions import find_calcifications, in_image
 from calcmap.core.imaging.breast import MASK_MM, breast_mask
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import Mammogram

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.reporting import Figure
+from calcmap.core.report import Figure
 
 _ROUNDS = 500
 

@@ -9,7 +9,7 @@ from calcmap.core.evaluation.bootstrap import Bootstrap, band, figure, ratio
 from calcmap.core.evaluation.trials import Trial
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples
 from calcmap.core.library.labels import Labels
-from calcmap.core.reporting import Figure, FigureTable, Plot, Series
+from calcmap.core.report import Figure, FigureTable, Plot, Series
 
 _NOTE = (
     "The count is that of the 10 nearest patients under each measure. The Brier score is the mean squared error"

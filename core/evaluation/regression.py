@@ -6,7 +6,7 @@ from calcmap.core.evaluation.bootstrap import Bootstrap, figure
 from calcmap.core.library.library import Snapshot
 from calcmap.core.library.models import EVERYONE
 from calcmap.core.progress import Progress
-from calcmap.core.reporting import Figure, FigureTable
+from calcmap.core.report import Figure, FigureTable
 from calcmap.core.similarity.svr import Svr, training_pairs
 from calcmap.core.similarity.symmetric import leave_one_out_errors, unseen_case_error
 

@@ -10,7 +10,7 @@ from calcmap.core.evaluation.bootstrap import Bootstrap, band, figure, ratio
 from calcmap.core.evaluation.trials import TOP, Trial
 from calcmap.core.learning.examples import Examples
 from calcmap.core.lexicon import term_agreement
-from calcmap.core.reporting import Figure, FigureTable, Plot, Series
+from calcmap.core.report import Figure, FigureTable, Plot, Series
 
 _COLUMNS = {
     "top1_match": "Top-1 match",

@@ -10,7 +10,7 @@ from calcmap.core.annotation.relevance import (
     Clustering,
     Kind,
     RelevanceModel,
-    Settings,
+    RelevanceParameters,
     categories_from_concepts,
 )
 from calcmap.core.annotation.tuned import PAPER_SETTINGS, TRAINING_CASES, choose_settings
@@ -20,7 +20,7 @@ from calcmap.core.evaluation.bootstrap import Bootstrap, figure, mean_of
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples
 from calcmap.core.library.library import Snapshot
 from calcmap.core.progress import Progress, in_parallel
-from calcmap.core.reporting import Figure, FigureTable
+from calcmap.core.report import Figure, FigureTable
 
 _TERM_COLUMNS = {"map": "Mean average precision", "f_measure": "F-measure"}
 _WAYS = {
@@ -107,7 +107,7 @@ def relevance_figures(snapshot: Snapshot, rows: Array, bootstrap: Bootstrap, pro
         shared = np.array([[term == own for term in queries.vocabulary] for own in training.vocabulary])
         for name, (textures, start) in _VARIANTS.items():
             seen, unseen = (vocabularies[textures].counts(part.textures) for part in (training, asked))
-            settings: Settings = choose_settings(training, seen, start)
+            settings: RelevanceParameters = choose_settings(training, seen, start)
             concepts = RelevanceModel.fit(words, seen, settings).predict(unseen)
             scores[name][places] = concepts @ shared
             rankings = (

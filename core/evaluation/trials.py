@@ -8,9 +8,9 @@ from calcmap.core.annotation.malignancy import MalignancyModel
 from calcmap.core.arrays import Array
 from calcmap.core.library.library import Library, Snapshot
 from calcmap.core.progress import Progress
+from calcmap.core.search.engine import search
 from calcmap.core.search.query import Options, Query
-from calcmap.core.search.ranking import Standpoint, rank
-from calcmap.core.search.searching import search
+from calcmap.core.search.ranking import HeldOut, rank
 
 TOP = 10
 
@@ -47,18 +47,18 @@ def run_trial(library: Library, snapshot: Snapshot, rows: Array, options: Option
         trial.term_scores[place] = [scores.get(term, 0) for term in vocabulary]
         if findings.malignancy:
             trial.share_malignant[place] = findings.malignancy.malignant / findings.malignancy.patients
-        standpoint = Standpoint.of(query, library, snapshot)
+        held_out = HeldOut.of(query, library, snapshot)
         # Every case is scored, also one whose estimate the window would withhold.
-        if (model := snapshot.models.get(MalignancyModel, standpoint.fold)).trained:
+        if (model := snapshot.models.get(MalignancyModel, held_out.fold)).trained:
             trial.estimate[place] = model.estimate(query.features).value
-        trial.other_view_found[place] = _other_view_found(query, standpoint, rows[place], options)
+        trial.other_view_found[place] = _other_view_found(query, held_out, rows[place], options)
     return trial
 
 
-def _other_view_found(query: Query, standpoint: Standpoint, row: int, options: Options) -> float:
-    lesions = standpoint.snapshot.index.examples.lesions
+def _other_view_found(query: Query, held_out: HeldOut, row: int, options: Options) -> float:
+    lesions = held_out.snapshot.index.examples.lesions
     others = [other for other in np.flatnonzero(lesions == lesions[row]).tolist() if other != row]
     found = [
-        other in rank(query, replace(standpoint, let_in=other), options).nearest(TOP, lesions).rows for other in others
+        other in rank(query, replace(held_out, let_in=other), options).nearest(TOP, lesions).rows for other in others
     ]
     return float(np.mean(found)) if found else np.nan

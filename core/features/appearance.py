@@ -7,7 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import FEATURES, OWN_COLUMNS
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaler import Scaler
 
 _ENCODING_SHARE = 0.6  # of the squared distance between two cases
 

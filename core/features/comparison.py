@@ -6,7 +6,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import FEATURES
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaler import Scaler
 
 WORDED_COLUMNS = np.flatnonzero([bool(feature.words) for feature in FEATURES])
 # In SDs of the library.

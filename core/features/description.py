@@ -9,7 +9,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
-from calcmap.core.detection.marking import outline_points, region_mask
+from calcmap.core.detection.regions import outline_points, region_mask
 from calcmap.core.encoder.running import encoder_file
 from calcmap.core.features.calcifications import calcification_features, measure
 from calcmap.core.features.catalogue import FEATURES
@@ -35,19 +35,19 @@ class Scene:
     inside: Array  # the mask of its region
     centres: Array
     outlines: list[Array]
-    sureness: Array
+    confidence: Array
 
     @classmethod
     def of(cls, patch: Patch, cluster: Cluster) -> Self:
         grid = patch.grid()
         # With nothing marked, the likeliest speck stands in, so that every case has finite features.
         marked = cluster.calcifications or outline_points(patch, np.array([cluster.box.centre]), snap_mm=3)
-        sureness = np.array([_sureness(c) if cluster.calcifications else 0.05 for c in marked])
+        confidence = np.array([_confidence(c) if cluster.calcifications else 0.05 for c in marked])
         centres = grid.from_image(np.array([(c.x, c.y) for c in marked]))
         inside = region_mask(grid, cluster.region)
         x, y = np.clip(np.rint(centres), 0, np.array(inside.shape[::-1]) - 1).astype(int).T
         inside[y, x] = True
-        return cls(grid.values, inside, centres, [grid.from_image(np.array(c.outline)) for c in marked], sureness)
+        return cls(grid.values, inside, centres, [grid.from_image(np.array(c.outline)) for c in marked], confidence)
 
     def region(self) -> tuple[Array, list[Array]]:
         """The samples of the box round the region, and the outlines as counted from its corner."""
@@ -55,7 +55,7 @@ class Scene:
         return self.values[top : top + height, left : left + width], [each - (left, top) for each in self.outlines]
 
     def encoding(self) -> Array:
-        return encode(*self.region(), self.sureness)
+        return encode(*self.region(), self.confidence)
 
 
 def describe(patch: Patch, cluster: Cluster) -> Description:
@@ -72,12 +72,12 @@ def _measured(scene: Scene) -> Array:
     named = (
         geometric_features(arrange(centres_mm, [outline * GRID_MM for outline in scene.outlines]))
         | calcification_features(each)
-        | form_features(each, scene.sureness)
-        | spread_features(centres_mm, each, scene.sureness)
+        | form_features(each, scene.confidence)
+        | spread_features(centres_mm, each, scene.confidence)
         | pixel_features(bands, scene.inside)
     )
     return np.array([named[feature.name] for feature in FEATURES], np.float32)
 
 
-def _sureness(calcification: Calcification) -> float:
+def _confidence(calcification: Calcification) -> float:
     return 1.0 if calcification.by_hand else float(np.clip((calcification.score + 0.3) / 4, 0.05, 1))

@@ -14,12 +14,12 @@ _BACKGROUND_PIXELS = 5.0
 _UNMARKED_WEIGHT = 0.002
 
 
-def encode(values: Array, outlines: list[Array], sureness: Array) -> Array:
+def encode(values: Array, outlines: list[Array], confidence: Array) -> Array:
     """`values` are the region's samples on the grid, and `outlines` are counted from its corner."""
-    return np.asarray(pooled_tokens(values, outlines, sureness) @ _basis())
+    return np.asarray(pooled_tokens(values, outlines, confidence) @ _basis())
 
 
-def pooled_tokens(values: Array, outlines: list[Array], sureness: Array) -> Array:
+def pooled_tokens(values: Array, outlines: list[Array], confidence: Array) -> Array:
     """The token of the whole region, and the mean of those that hold calcifications."""
     shape = np.array(values.shape[::-1])
     # The region keeps its proportions. A large one is seen coarsely, as a reader steps back from it.
@@ -29,8 +29,10 @@ def pooled_tokens(values: Array, outlines: list[Array], sureness: Array) -> Arra
     picture: Array = cv2.resize(values, (tokens * PATCH).tolist(), interpolation=method)
 
     calcium = np.zeros_like(picture)
-    for index in np.argsort(sureness):
-        cv2.fillPoly(calcium, [np.rint((outlines[index] + 0.5) * zoom - 0.5).astype(np.int32)], float(sureness[index]))
+    for index in np.argsort(confidence):
+        cv2.fillPoly(
+            calcium, [np.rint((outlines[index] + 0.5) * zoom - 0.5).astype(np.int32)], float(confidence[index])
+        )
     spread = cv2.dilate(calcium, np.ones((7, 7), np.uint8))
     weights = cv2.resize(spread, tokens.tolist(), interpolation=cv2.INTER_AREA) + _UNMARKED_WEIGHT
 

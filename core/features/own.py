@@ -20,43 +20,43 @@ def _sd(values: Array, weights: Array) -> float:
     return float(np.sqrt(_mean((values - _mean(values, weights)) ** 2, weights)))
 
 
-def form_features(each: Measurements, sureness: Array) -> dict[str, float]:
+def form_features(each: Measurements, confidence: Array) -> dict[str, float]:
     """The form of the usual calcification, of the dominant ones, and how much it varies."""
-    mass = sureness * each.area * each.thickness
+    mass = confidence * each.area * each.thickness
     size, contrast, elongation = np.log(each.area), np.log(each.thickness), np.log(each.length / each.breadth)
     return {
-        "usual_size": _mean(size, sureness),
+        "usual_size": _mean(size, confidence),
         "dominant_size": _mean(size, mass),
-        "size_variation": _sd(size, sureness),
-        "usual_contrast": _mean(contrast, sureness),
+        "size_variation": _sd(size, confidence),
+        "usual_contrast": _mean(contrast, confidence),
         "dominant_contrast": _mean(contrast, mass),
-        "contrast_variation": _sd(contrast, sureness),
-        "usual_elongation": _mean(elongation, sureness),
+        "contrast_variation": _sd(contrast, confidence),
+        "usual_elongation": _mean(elongation, confidence),
         "dominant_elongation": _mean(elongation, mass),
         "dominant_irregularity": _mean(each.irregularity, mass),
         "dominant_convexity": _mean(each.convexity, mass),
         "lucency": _mean(each.lucency, mass),
         "sharpness": _mean(each.sharpness, mass),
         "coarse_share": _mean(np.clip(each.breadth - 0.5, 0, 1), mass),
-        "fine_count": float(np.log1p(sureness @ np.clip((0.7 - each.length) / 0.3, 0, 1))),
-        "linear_count": float(np.log1p(sureness @ np.clip(each.length / each.breadth - 1.6, 0, 1))),
+        "fine_count": float(np.log1p(confidence @ np.clip((0.7 - each.length) / 0.3, 0, 1))),
+        "linear_count": float(np.log1p(confidence @ np.clip(each.length / each.breadth - 1.6, 0, 1))),
         "calcium": float(np.log(mass.sum())),
     }
 
 
-def spread_features(centres: Array, each: Measurements, sureness: Array) -> dict[str, float]:
+def spread_features(centres: Array, each: Measurements, confidence: Array) -> dict[str, float]:
     """How many calcifications there are, how far they reach, and how closely they lie."""
-    surest = np.argsort(-sureness, kind="stable")[:400]  # bounds the table of distances
-    points, weights = centres[surest], sureness[surest]
+    most_confident = np.argsort(-confidence, kind="stable")[:400]  # bounds the table of distances
+    points, weights = centres[most_confident], confidence[most_confident]
     squared = np.square(points[:, None] - points).sum(axis=2)
     company = {reach: np.exp(-0.5 * squared / reach**2) @ weights for reach in (1, 3, 8)}
     # A stray speck at the edge of the box has no company, and must not stretch the cluster.
     belonging = weights * company[3]
     scatter = np.cov(points.T, aweights=belonging, ddof=0).reshape(2, 2) if len(points) > 1 else np.zeros((2, 2))
-    short, long = np.sqrt(np.linalg.eigvalsh(scatter) + _mean(each.area[surest], weights) / (4 * np.pi))
-    mass = sureness * each.area * each.thickness
+    short, long = np.sqrt(np.linalg.eigvalsh(scatter) + _mean(each.area[most_confident], weights) / (4 * np.pi))
+    mass = confidence * each.area * each.thickness
     return {
-        "sure_count": float(np.log1p(sureness.sum())),
+        "sure_count": float(np.log1p(confidence.sum())),
         "peer_count": float(np.log(mass.sum() ** 2 / np.square(mass).sum())),
         "reach": float(np.log(long)),
         "narrowness": float(np.log(long / short)),

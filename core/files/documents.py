@@ -7,7 +7,7 @@ import numpy as np
 
 from calcmap.core.errors import CalcMapError, blaming
 
-Document = TypeVar("Document")
+Content = TypeVar("Content")
 VERSION = 1
 MAX_BYTES = 200 * 2**20
 
@@ -28,7 +28,7 @@ def _plain(value: Any) -> object:
     raise NotImplementedError
 
 
-def from_document(kind: str, shape: type[Document], data: bytes | None, name: object) -> Document:
+def from_document(kind: str, shape: type[Content], data: bytes | None, name: object) -> Content:
     """Every field is checked against its type. `name` is what an error calls the source."""
     with blaming(name, f"not a whole CalcMap {kind} file"):
         if data is None or len(data) > MAX_BYTES:

@@ -55,7 +55,7 @@ def chest_wall_side(frame: Frame) -> str | None:
 
 
 @dataclass(frozen=True)
-class Study:
+class Examination:
     """One patient's images of one day, in reading order."""
 
     patient: tuple[str, str]
@@ -63,7 +63,7 @@ class Study:
     images: tuple[Mammogram, ...]
 
 
-def group_studies(images: Iterable[Mammogram]) -> list[Study]:
+def group_studies(images: Iterable[Mammogram]) -> list[Examination]:
     """Group by patient, newest study first. Work-up views often have their own UID, so the day decides."""
     groups: dict[tuple[tuple[str, str], date | None, str], list[Mammogram]] = {}
     for image in images:
@@ -74,7 +74,9 @@ def group_studies(images: Iterable[Mammogram]) -> list[Study]:
             "" if visit.day else visit.study_uid,
         )
         groups.setdefault(key, []).append(image)
-    studies = [Study(who, day, tuple(sorted(found, key=_reading_order))) for (who, day, _), found in groups.items()]
+    studies = [
+        Examination(who, day, tuple(sorted(found, key=_reading_order))) for (who, day, _), found in groups.items()
+    ]
     patients = list(dict.fromkeys(study.patient for study in studies))
     return sorted(studies, key=lambda s: (patients.index(s.patient), -(s.day or date.min).toordinal()))
 
@@ -85,7 +87,7 @@ def _reading_order(image: Mammogram) -> tuple[bool, bool, int, bool]:
     return image.for_processing, not routine, view, image.side != "R"
 
 
-def hang(study: Study, count: int, around: Mammogram | None = None) -> list[Mammogram]:
+def hang(study: Examination, count: int, around: Mammogram | None = None) -> list[Mammogram]:
     """Up to `count` images from left to right, each right breast beside its left, chest walls together."""
     first = around or study.images[0]
     chosen = [first]
@@ -105,7 +107,7 @@ def _are_pair(a: Mammogram, b: Mammogram) -> bool:
     return a.side != b.side and (a.view, a.acquisition) == (b.view, b.acquisition)
 
 
-def prior_of(image: Mammogram, studies: Sequence[Study]) -> Mammogram | None:
+def prior_of(image: Mammogram, studies: Sequence[Examination]) -> Mammogram | None:
     """The same side and view in the same patient's latest earlier study."""
     own = next(study for study in studies if image in study.images)
     earlier = (

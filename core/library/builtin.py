@@ -6,13 +6,13 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from calcmap.core import simulation
-from calcmap.core.detection.marking import mark_region
+from calcmap.core.detection.regions import mark_region
 from calcmap.core.files.folders import data_folder
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import Mammogram, from_array
 from calcmap.core.lexicon import Acquisition, Pathology
 from calcmap.core.library.case import NewCase, prepare_case
-from calcmap.core.library.importing import Entry, import_entries
+from calcmap.core.library.imports import Entry, import_entries
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent

@@ -15,7 +15,7 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.features.appearance import Appearance
 from calcmap.core.features.comparison import WORDED_COLUMNS
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import Examples
 from calcmap.core.learning.storage import model_from_bytes, model_to_bytes
 from calcmap.core.library import database

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from calcmap.core.detection.loading import load_clusters
-from calcmap.core.detection.marking import mark_region
+from calcmap.core.detection.imported import load_clusters
+from calcmap.core.detection.regions import mark_region
 from calcmap.core.errors import CalcMapError
 from calcmap.core.files.tables import Row, Table, column_key, read_table
 from calcmap.core.imaging.breast import breast_mask
+from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.imaging.opening import open_image
 from calcmap.core.imaging.patch import check_size
 from calcmap.core.library.case import NewCase, prepare_case
 from calcmap.core.library.labels import LABEL_COLUMNS, MAX_TEXT, Labels

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.tables import csv_bytes
-from calcmap.core.files.writing import write_atomically
 from calcmap.core.imaging.geometry import Point, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.lexicon import parse_acquisition

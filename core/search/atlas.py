@@ -11,7 +11,7 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Point
-from calcmap.core.layout.atlas import Plane, clearances, lay_out_all
+from calcmap.core.layout.landmarks import AtlasLayout, clearances, lay_out_all
 from calcmap.core.learning.kernels import squared_distances
 from calcmap.core.lexicon import plain, spoken
 from calcmap.core.library.index import Index
@@ -41,7 +41,7 @@ class Grouping:
 @dataclass(frozen=True, eq=False)
 class Atlas:
     index: Index
-    plane: Plane
+    plane: AtlasLayout
     clearances: Array
     regions: tuple[tuple[Point, str], ...]
 

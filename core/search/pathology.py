@@ -12,7 +12,7 @@ from calcmap.core.lexicon import Axis, Pathology, is_suspicious, spoken
 from calcmap.core.library.index import Fact
 from calcmap.core.search.findings import Malignancy, SuggestedTerm
 from calcmap.core.search.query import Query
-from calcmap.core.search.ranking import Ranking, Standpoint
+from calcmap.core.search.ranking import HeldOut, Ranking
 
 NEAREST_PATIENTS = 10
 _FITTING_SCORE = 0.25
@@ -20,13 +20,13 @@ _FITTING_SCORE = 0.25
 
 def count_malignant(
     query: Query,
-    standpoint: Standpoint,
+    held_out: HeldOut,
     ranking: Ranking,
     census: Counter[object],
     terms: Sequence[SuggestedTerm],
 ) -> Malignancy | str:
     """The count, or the reason that there is none. `ranking` has no filter, balance or feedback."""
-    snapshot = standpoint.snapshot
+    snapshot = held_out.snapshot
     if snapshot.simulated and not query.simulated:
         return "Simulated cases say nothing about a real patient. Search a library of real cases to see outcomes."
     examples = snapshot.index.examples
@@ -34,7 +34,7 @@ def count_malignant(
     if not len(nearest):
         return "No other patient in this library has a known outcome."
     outcomes = Counter(snapshot.index.labels_at(row).pathology for row in nearest)
-    model = snapshot.models.get(MalignancyModel, standpoint.fold)
+    model = snapshot.models.get(MalignancyModel, held_out.fold)
     reason = _reason_for_no_estimate(query, snapshot.simulated, model, census)
     estimate = None if reason else model.estimate(query.features)
     count = Malignancy(

@@ -20,7 +20,7 @@ _TOWARDS, _AWAY = 0.6, 0.3  # Rocchio's weights
 
 
 @dataclass(frozen=True, eq=False)
-class Standpoint:
+class HeldOut:
     """A library as one query may see it."""
 
     snapshot: Snapshot
@@ -29,7 +29,7 @@ class Standpoint:
     let_in: int | None = None  # one own row to rank all the same, without its labels; for evaluation alone
 
     @classmethod
-    def of(cls, query: Query, library: Library, snapshot: Snapshot) -> "Standpoint":
+    def of(cls, query: Query, library: Library, snapshot: Snapshot) -> "HeldOut":
         index = snapshot.index
         keys = map(library.patient_key, query.patient_ids)
         named = [patient for patient in map(index.patient_named, keys) if patient is not None]
@@ -77,25 +77,25 @@ class Ranking:
             looked_at *= 4
 
 
-def rank(query: Query, standpoint: Standpoint, options: Options, progress: Progress = silent) -> Ranking:
+def rank(query: Query, held_out: HeldOut, options: Options, progress: Progress = silent) -> Ranking:
     """Under the options' balance, feedback and filters. The query's own patient is ruled out."""
-    snapshot, kind = standpoint.snapshot, MEASURES[standpoint.measure_name(options)]
-    examples, measure = snapshot.index.examples, snapshot.models.get(kind, standpoint.fold, progress)
+    snapshot, kind = held_out.snapshot, MEASURES[held_out.measure_name(options)]
+    examples, measure = snapshot.index.examples, snapshot.models.get(kind, held_out.fold, progress)
     if options.balance:
         points, lengths = with_lengths(measure.transform(_balanced(examples.features, query, options.balance)))
     else:
-        points, lengths = snapshot.models.points(kind, standpoint.fold)
+        points, lengths = snapshot.models.points(kind, held_out.fold)
     origin = first_origin = measure.transform(query.features).mean(axis=0)
     for weight, ids in ((_TOWARDS, options.more_like), (-_AWAY, options.less_like)):
         if len(rows := snapshot.index.rows_of(ids)):
             origin = origin + weight * (points[rows].mean(axis=0) - first_origin)
 
     squares = lengths - points @ (2 * origin)
-    squares[[row for row in np.flatnonzero(standpoint.own) if row != standpoint.let_in]] = np.inf
+    squares[[row for row in np.flatnonzero(held_out.own) if row != held_out.let_in]] = np.inf
     if options.refined:
         disliked = np.isin(examples.lesions, examples.lesions[snapshot.index.rows_of(options.less_like)])
         squares[disliked | ~snapshot.index.where(options.filters.admits)] = np.inf
-    return Ranking(measure, origin, points, np.where(standpoint.own, np.nan, examples.malignant), squares)
+    return Ranking(measure, origin, points, np.where(held_out.own, np.nan, examples.malignant), squares)
 
 
 def _balanced(features: Array, query: Query, balance: float) -> Array:

@@ -5,7 +5,7 @@ from calcmap.core.lexicon import TERMS, Axis, Pathology, spoken
 from calcmap.core.library.case import Case
 from calcmap.core.library.labels import Labels
 from calcmap.core.marks.model import Cluster
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.core.search.findings import Findings, Malignancy
 
 CASE_MIX = "This describes the library’s case mix, not a clinical risk."

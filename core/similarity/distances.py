@@ -7,7 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import PAPER_COLUMNS
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import Examples
 from calcmap.core.learning.kernels import squared_distances
 from calcmap.core.progress import Progress, silent

@@ -7,7 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import PAPER_COLUMNS
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples
 from calcmap.core.progress import Progress, silent
 from calcmap.core.similarity.pairs import (
@@ -19,7 +19,7 @@ from calcmap.core.similarity.pairs import (
     with_identities,
 )
 from calcmap.core.similarity.protocol import UNTRAINED, LabelTrained, usual_distance
-from calcmap.core.similarity.symmetric import Settings, SymmetricSvr, choose_settings
+from calcmap.core.similarity.symmetric import SvrParameters, SymmetricSvr, choose_settings
 
 _TRAINING_CASES = 200
 # A trace of plain distance keeps apart the cases that the regression cannot tell apart.
@@ -55,7 +55,7 @@ class Svr(LabelTrained):
     @classmethod
     def _untrained(cls, examples: Examples) -> Self:
         scaler = Scaler.fit(examples.features, PAPER_COLUMNS)
-        nothing = SymmetricSvr(Settings((0,)), np.zeros((0, 1)), np.zeros((0, 0)), 0.0)
+        nothing = SymmetricSvr(SvrParameters((0,)), np.zeros((0, 1)), np.zeros((0, 0)), 0.0)
         return cls(scaler, nothing, np.zeros((0, 0)), 1 / usual_distance(scaler.unit(examples.features)), UNTRAINED)
 
     @classmethod

@@ -17,7 +17,7 @@ _FEWEST_FEATURES = 6
 
 
 @dataclass(frozen=True)
-class Settings:
+class SvrParameters:
     columns: tuple[int, ...]
     gamma: float = 0.5
     cost: float = 100.0
@@ -28,13 +28,13 @@ class Settings:
 class SymmetricSvr:
     """The kernel of a pair factors, so f(u, v) = k(u)' G k(v) + b, with k against the training cases."""
 
-    settings: Settings
+    settings: SvrParameters
     anchors: Array
     duals: Array  # G
     intercept: float
 
     @classmethod
-    def fit(cls, points: Array, pairs: ScoredPairs, settings: Settings) -> Self:
+    def fit(cls, points: Array, pairs: ScoredPairs, settings: SvrParameters) -> Self:
         from sklearn.svm import SVR  # slow to import, and a search does not need it
 
         used, numbers = np.unique(pairs.rows, return_inverse=True)
@@ -72,7 +72,7 @@ class SymmetricSvr:
         return np.asarray(directions / np.sqrt(sizes) @ (axes * np.sqrt(np.maximum(strengths, 0)))[:, -most:])
 
 
-def unseen_case_error(points: Array, pairs: ScoredPairs, examples: Examples, settings: Settings) -> float:
+def unseen_case_error(points: Array, pairs: ScoredPairs, examples: Examples, settings: SvrParameters) -> float:
     """The mean squared error on pairs that hold a case of a patient whom the model never saw."""
     errors = []
     for seen, _ in examples.splits(3):
@@ -83,18 +83,22 @@ def unseen_case_error(points: Array, pairs: ScoredPairs, examples: Examples, set
     return float(np.concatenate(errors).mean()) if errors else np.inf
 
 
-def choose_settings(points: Array, pairs: ScoredPairs, examples: Examples, progress: Progress = silent) -> Settings:
+def choose_settings(
+    points: Array, pairs: ScoredPairs, examples: Examples, progress: Progress = silent
+) -> SvrParameters:
     """A grid of gamma and C, then sequential backward selection for as long as the error falls."""
     every = tuple(range(points.shape[1]))
 
-    def best_of(candidates: list[Settings], activity: str) -> tuple[float, Settings]:
+    def best_of(candidates: list[SvrParameters], activity: str) -> tuple[float, SvrParameters]:
         errors = []
         for error in in_parallel(lambda s: unseen_case_error(points, pairs, examples, s), candidates):
             errors.append(error)
             progress(activity, len(errors), len(candidates))
         return min(errors), candidates[int(np.argmin(errors))]
 
-    error, settings = best_of([Settings(every, g, c) for g, c in product(_GAMMAS, _COSTS)], "Choosing SVR parameters")
+    error, settings = best_of(
+        [SvrParameters(every, g, c) for g, c in product(_GAMMAS, _COSTS)], "Choosing SVR parameters"
+    )
     while len(settings.columns) > _FEWEST_FEATURES:
         fewer = [replace(settings, columns=tuple(c for c in settings.columns if c != out)) for out in settings.columns]
         next_error, next_settings = best_of(fewer, f"Selecting among {len(fewer)} features")
@@ -104,7 +108,7 @@ def choose_settings(points: Array, pairs: ScoredPairs, examples: Examples, progr
     return settings
 
 
-def leave_one_out_errors(points: Array, pairs: ScoredPairs, examples: Examples, settings: Settings) -> Array:
+def leave_one_out_errors(points: Array, pairs: ScoredPairs, examples: Examples, settings: SvrParameters) -> Array:
     """The squared error of each pair under a model fitted on all the others: the paper's figure."""
 
     def error(index: int) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import FEATURES
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import Examples
 from calcmap.core.progress import Progress, silent
 from calcmap.core.similarity.learned import Learned
@@ -16,7 +16,7 @@ from calcmap.core.similarity.protocol import Measure, usual_distance
 
 # The parameters: the score of a copy, that of the least alike pair, the starting measure's weight, each feature's.
 _START = np.array([10.0, 0.0, 1.0, *np.zeros(len(FEATURES))])
-_FIRMNESS = np.array([0.3, 0.3, 0.3, *np.full(len(FEATURES), 3.0)])
+_REGULARISATION = np.array([0.3, 0.3, 0.3, *np.full(len(FEATURES), 3.0)])
 
 
 def gaps(start: Array, standard: Array, rows: Array) -> Array:
@@ -42,13 +42,13 @@ def fit_parameters(gaps: Array, scores: Array) -> Array:
     """Least squares, held near the starting measure. With `gaps` of one column, that measure is only rescaled."""
     from scipy.optimize import minimize  # slow to import, and a search does not need it
 
-    start, firmness = _START[: gaps.shape[1] + 2], _FIRMNESS[: gaps.shape[1] + 2]
+    start, regularisation = _START[: gaps.shape[1] + 2], _REGULARISATION[: gaps.shape[1] + 2]
 
     def loss(parameters: Array) -> tuple[float, Array]:
         errors, drift = predicted(parameters, gaps) - scores, parameters - start
         sparsity = 3.0 * (np.arange(len(start)) > 2)  # a reader attends to a few things
-        value = errors @ errors + firmness @ drift**2 + sparsity @ parameters
-        return value, 2 * (errors @ slopes(parameters, gaps) + firmness * drift) + sparsity
+        value = errors @ errors + regularisation @ drift**2 + sparsity @ parameters
+        return value, 2 * (errors @ slopes(parameters, gaps) + regularisation * drift) + sparsity
 
     bounds = [(0, 15), (-10, 10), (0.01, None), *[(0, None)] * (len(start) - 3)]
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 300}).x)
@@ -57,7 +57,7 @@ def fit_parameters(gaps: Array, scores: Array) -> Array:
 def most_informative(parameters: Array, scored: Array, candidates: Array, count: int) -> list[int]:
     """The candidates (rows of gaps) whose scores would most narrow the predictions for all of them, in turn."""
     known, offered = slopes(parameters, scored), slopes(parameters, candidates)
-    uncertainty = np.linalg.inv(known.T @ known + np.diag(_FIRMNESS))
+    uncertainty = np.linalg.inv(known.T @ known + np.diag(_REGULARISATION))
     relevance = offered.T @ offered
     chosen: list[int] = []
     for _ in range(min(count, len(candidates))):

@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from calcmap.core.arrays import Array
 from calcmap.core.simulation.geometry import unit, wandering_path
-from calcmap.core.simulation.raster import Shape, blur, splat_points
+from calcmap.core.simulation.raster import GridShape, blur, splat_points
 from calcmap.core.simulation.texture import Strands, power_law, resized, strands
 from calcmap.core.simulation.tissue import gland_pattern, grey_levels, stroma_pattern
 
@@ -28,7 +28,7 @@ _COOPERS_LIGAMENTS = Strands(per_cm2=1.1, length_mm=24, width_mm=0.55, scatter=0
 _DUCTS = Strands(per_cm2=5, length_mm=26, width_mm=1.0, scatter=0.08)
 
 
-def breast(rng: Generator, shape: Shape, spacing_mm: float) -> Array:
+def breast(rng: Generator, shape: GridShape, spacing_mm: float) -> Array:
     """Noise-free grey levels, with air at 0."""
     # Only the stroma has detail that needs the full grid.
     grid, pitch = (shape[0] // 2, shape[1] // 2), 2 * spacing_mm
@@ -73,7 +73,7 @@ def _step(distance: Array, softness: float) -> Array:
     return np.asarray(0.5 + 0.5 * np.tanh(distance / softness))
 
 
-def _depth_below_skin(grid: Shape, pitch: float) -> Array:
+def _depth_below_skin(grid: GridShape, pitch: float) -> Array:
     line = _OUTLINE
     # Chaikin's corner cutting converges on a smooth spline.
     for _ in range(5):
@@ -115,7 +115,7 @@ def _lymph_node(x: Array, y: Array) -> Array:
     return np.asarray(blur(np.maximum(270 * ovoid(24, 3, 5) - 190 * ovoid(25.2, 2, 2.8), 0), 1.5))
 
 
-def _vessels(rng: Generator, grid: Shape, pitch: float) -> Array:
+def _vessels(rng: Generator, grid: GridShape, pitch: float) -> Array:
     """Veins that wind from the axilla and the chest wall towards the areola, and thin as they go."""
     shadows = np.zeros(grid, np.float32)
     for starts, width_mm in (([(38, -5), (-3, 170)], 1.7), ([(14, -4), (52, -3), (-4, 112), (-3, 150)], 1.0)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Description:
+class LesionKind:
     """BI-RADS terms. The first morphology is the most suspicious, and sets the outcome."""
 
     morphology: tuple[str, ...]
@@ -31,7 +31,7 @@ _COUNTS: dict[tuple[str, ...], dict[str | None, int]] = {
 }
 
 CASE_MIX = tuple(
-    Description(morphology, distribution)
+    LesionKind(morphology, distribution)
     for morphology, counts in _COUNTS.items()
     for distribution, count in counts.items()
     for _ in range(count)

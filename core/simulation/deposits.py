@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from calcmap.core.arrays import Array
 from calcmap.core.simulation import particles, structures
-from calcmap.core.simulation.case_mix import Description
+from calcmap.core.simulation.case_mix import LesionKind
 from calcmap.core.simulation.geometry import Beads
 from calcmap.core.simulation.placement import Sites, on_skin, place
 
@@ -42,7 +42,7 @@ _COUNT_FACTORS = {"grouped": 1, "linear": 1.1, "regional": 3.6, "segmental": 3.6
 _STRUCTURES = {"coarse": structures.coarse, "rim": structures.rim, "suture": structures.suture}
 
 
-def deposit(rng: Generator, description: Description, to_nipple: Array) -> Deposit:
+def deposit(rng: Generator, description: LesionKind, to_nipple: Array) -> Deposit:
     """Calcium that fits the description, in a part of the breast whose ducts run along `to_nipple`."""
     leading = description.morphology[0]
     if leading == "vascular":

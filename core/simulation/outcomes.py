@@ -1,6 +1,6 @@
 """Pathology and assessment, at published rates. docs/simulation.md gives the sources."""
 
-from calcmap.core.simulation.case_mix import Description
+from calcmap.core.simulation.case_mix import LesionKind
 
 _SUSPICIOUS_RATES = {
     "coarse-heterogeneous": 0.13,
@@ -15,7 +15,7 @@ _DISTRIBUTION_RATES = {"grouped": 0.22, "regional": 0.33, "segmental": 0.42, "li
 _SERIES_RATE = 0.32
 
 
-def malignancy_rate(description: Description) -> float:
+def malignancy_rate(description: LesionKind) -> float:
     """The chance that a lesion so described is malignant."""
     morphology, distribution = description.morphology[0], description.distribution
     if distribution is None or distribution == "diffuse":
@@ -30,7 +30,7 @@ def malignancy_rate(description: Description) -> float:
     return odds / (1 + odds)
 
 
-def assessment(description: Description) -> str:
+def assessment(description: LesionKind) -> str:
     """The BI-RADS category, from the description alone."""
     morphology, rate = description.morphology[0], malignancy_rate(description)
     if rate == 0:
@@ -42,7 +42,7 @@ def assessment(description: Description) -> str:
     return "4C" if rate > 0.5 else "4B"
 
 
-def pathology(description: Description, draw: float) -> str:
+def pathology(description: LesionKind, draw: float) -> str:
     """The outcome for a `draw` that is uniform between 0 and 1."""
     rate = malignancy_rate(description)
     if rate == 0:

@@ -6,7 +6,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.simulation.geometry import Beads
-from calcmap.core.simulation.raster import Shape, splat_spheres
+from calcmap.core.simulation.raster import GridShape, splat_spheres
 
 _TUBE_ANGLES = {"CC": 0.0, "MLO": np.pi / 4, "ML": np.pi / 2}
 _BOX_SLACK_MM = 0.8
@@ -26,7 +26,7 @@ class Field:
     axes: Array
     corner_mm: Array
     spacing_mm: float
-    shape: Shape
+    shape: GridShape
     box: tuple[int, int, int, int]
 
     @classmethod

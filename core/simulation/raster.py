@@ -5,10 +5,10 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 
-Shape = tuple[int, int]
+GridShape = tuple[int, int]
 
 
-def splat_points(shape: Shape, positions: Array, weights: Array) -> Array:
+def splat_points(shape: GridShape, positions: Array, weights: Array) -> Array:
     """Share each weight among the four nearest pixels. Points off the grid are dropped."""
     rows, columns = shape
     x, y = positions.T
@@ -24,7 +24,7 @@ def splat_points(shape: Shape, positions: Array, weights: Array) -> Array:
     return image.reshape(shape)
 
 
-def splat_spheres(shape: Shape, positions: Array, radii: Array, density: Array) -> Array:
+def splat_spheres(shape: GridShape, positions: Array, radii: Array, density: Array) -> Array:
     """The length of each ray's path through the spheres, in pixels, weighted by their density."""
     masses = density * (4 / 3 * np.pi) * radii**3
     reaches = np.where(radii < 1, 0, np.ceil(radii)).astype(int)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calcmap.core.arrays import Array
-from calcmap.core.simulation.raster import Shape, blur, splat_points, splat_spheres
+from calcmap.core.simulation.raster import GridShape, blur, splat_points, splat_spheres
 
 # The direction of the tissue's grain, in radians, at positions (x, y) in millimetres.
 Grain = Callable[[Array], Array]
@@ -24,7 +24,7 @@ class Strands:
     scatter: float
 
 
-def power_law(rng: Generator, shape: Shape, spacing_mm: float, exponent: float, largest_mm: float) -> Array:
+def power_law(rng: Generator, shape: GridShape, spacing_mm: float, exponent: float, largest_mm: float) -> Array:
     """Noise of unit variance whose power falls as frequency ** -exponent, below a scale of `largest_mm`."""
     rows, columns = (cv2.getOptimalDFTSize(side) for side in shape)
     down = np.fft.fftfreq(rows, spacing_mm).astype(np.float32)[:, None]
@@ -34,7 +34,7 @@ def power_law(rng: Generator, shape: Shape, spacing_mm: float, exponent: float, 
     return standardised(np.fft.irfft2(spectrum * amplitude, (rows, columns))[: shape[0], : shape[1]])
 
 
-def strands(rng: Generator, shape: Shape, spacing_mm: float, family: Strands, grain: Grain) -> Array:
+def strands(rng: Generator, shape: GridShape, spacing_mm: float, family: Strands, grain: Grain) -> Array:
     """Gently curved lines that swell and fade, as sheets of fibrous tissue do when they turn edge on.
 
     A typical strand peaks near 1.
@@ -69,7 +69,7 @@ def strands(rng: Generator, shape: Shape, spacing_mm: float, family: Strands, gr
     return resized(blur(lines, sigma), shape)
 
 
-def fat_lobules(rng: Generator, shape: Shape, spacing_mm: float) -> Array:
+def fat_lobules(rng: Generator, shape: GridShape, spacing_mm: float) -> Array:
     """Overlapping ovals of fat, long in x, whose outlines scallop the glandular tissue."""
     pitch, elongation = 0.3, 1.6
     grid = (int(shape[0] * spacing_mm / pitch), int(shape[1] * spacing_mm / pitch / elongation))
@@ -79,7 +79,7 @@ def fat_lobules(rng: Generator, shape: Shape, spacing_mm: float) -> Array:
     return standardised(resized(lobules, shape))
 
 
-def resized(image: Array, shape: Shape) -> Array:
+def resized(image: Array, shape: GridShape) -> Array:
     return cv2.resize(image, shape[::-1], interpolation=cv2.INTER_CUBIC)
 
 

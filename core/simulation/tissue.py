@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calcmap.core.arrays import Array
-from calcmap.core.simulation.raster import Shape
+from calcmap.core.simulation.raster import GridShape
 from calcmap.core.simulation.texture import (
     Grain,
     Strands,
@@ -38,7 +38,7 @@ class _Sheet:
     stroma: Array
 
 
-def gland_pattern(rng: Generator, shape: Shape, spacing_mm: float, grain: Grain) -> Array:
+def gland_pattern(rng: Generator, shape: GridShape, spacing_mm: float, grain: Grain) -> Array:
     """Where glandular tissue tends to lie, with unit variance: patches with feathered, scalloped edges."""
     return standardised(
         0.7 * power_law(rng, shape, spacing_mm, 3.4, 40)
@@ -48,7 +48,7 @@ def gland_pattern(rng: Generator, shape: Shape, spacing_mm: float, grain: Grain)
     )
 
 
-def stroma_pattern(rng: Generator, shape: Shape, spacing_mm: float, grain: Grain) -> Array:
+def stroma_pattern(rng: Generator, shape: GridShape, spacing_mm: float, grain: Grain) -> Array:
     """The fine fibrous mesh and mottle that run through fat and gland alike, in grey levels."""
     fibrils = strands(rng, shape, spacing_mm, _FIBRILS, grain)
     ligaments = strands(rng, shape, spacing_mm, _LIGAMENTS, grain)
@@ -64,7 +64,7 @@ def grey_levels(glandularity: Array) -> Array:
 
 
 def tissue_patch(
-    rng: Generator, sheet_number: int, shape: Shape, spacing_mm: float, density: str, grain_angle: float
+    rng: Generator, sheet_number: int, shape: GridShape, spacing_mm: float, density: str, grain_angle: float
 ) -> Array:
     """Tissue of a BI-RADS density. Patches from different sheets share no pixels.
 
@@ -88,7 +88,7 @@ def _sheet(number: int) -> _Sheet:
     return _Sheet(glands, stroma_pattern(rng, _SHEET_SHAPE, _SHEET_SPACING_MM, level_grain))
 
 
-def _cut(rng: Generator, pattern: Array, shape: Shape, spacing_mm: float, angle: float) -> Array:
+def _cut(rng: Generator, pattern: Array, shape: GridShape, spacing_mm: float, angle: float) -> Array:
     cos, sin = np.cos(angle), np.sin(angle)
     scales = spacing_mm / _SHEET_SPACING_MM * rng.uniform(0.85, 1.2, (2, 1)) * rng.choice([-1, 1], (2, 1))
     linear = scales * np.array([[cos, sin], [-sin, cos]])

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.detection.marking import mark_region
+from calcmap.core.detection.regions import mark_region
 from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.files.tables import Row, read_table
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.imaging.mammogram import Mammogram, from_array
 from calcmap.core.library.case import NewCase, prepare_case
-from calcmap.core.library.importing import Entry, ImportReport, import_entries
+from calcmap.core.library.imports import Entry, ImportReport, import_entries
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, in_parallel

@@ -10,9 +10,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from calcmap.core.errors import CalcMapError
+from calcmap.core.imaging.formats import NotAnImageError, open_image
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.imaging.opening import NotAnImageError, open_image
-from calcmap.core.library.importing import ImportReport
+from calcmap.core.library.imports import ImportReport
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
 from calcmap.core.sources.cbis import CREDIT, TABLES, View, import_views, read_views

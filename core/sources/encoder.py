@@ -6,8 +6,8 @@ from pathlib import Path
 
 from calcmap.core.encoder.running import FILE, NAME, carried_encoder
 from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.folders import data_folder
-from calcmap.core.files.writing import write_atomically
 from calcmap.core.progress import Progress, silent
 from calcmap.core.sources.download import Patience, fetch
 

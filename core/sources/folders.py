@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from calcmap.core.detection.loading import load_clusters
+from calcmap.core.detection.imported import load_clusters
 from calcmap.core.errors import CalcMapError
 from calcmap.core.files.tables import Row, read_table
+from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.geometry import Spacing
-from calcmap.core.imaging.opening import open_image
 from calcmap.core.library.case import NewCase, prepare_case
-from calcmap.core.library.importing import Entry, ImportReport, import_entries
+from calcmap.core.library.imports import Entry, ImportReport, import_entries
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.library import Library
 from calcmap.core.marks.formats.osirix import read_osirix

@@ -9,7 +9,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.layout.mds import smacof
-from calcmap.core.reporting import Figure, FigureTable, Plot, Series
+from calcmap.core.report import Figure, FigureTable, Plot, Series
 from calcmap.core.studies.scores import Sheet
 from calcmap.core.studies.study import Study
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.tables import Row, csv_bytes, read_table
-from calcmap.core.files.writing import write_atomically
 from calcmap.core.library.library import Library
 from calcmap.core.studies.study import Study
 

@@ -15,9 +15,9 @@ from calcmap.core.library.labels import Labels
 from calcmap.core.library.library import Library
 from calcmap.core.library.records import Row, measured_part
 from calcmap.core.progress import Progress, silent
+from calcmap.core.search.engine import search
 from calcmap.core.search.findings import Findings
 from calcmap.core.search.query import Options, Query
-from calcmap.core.search.searching import search
 from calcmap.core.teaching.images import store_image
 from calcmap.core.teaching.steps import Key, Pane, Step
 

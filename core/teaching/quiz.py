@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.folders import data_folder
-from calcmap.core.files.writing import write_atomically
 from calcmap.core.imaging.geometry import Box
 from calcmap.core.lexicon import Axis, Pathology, spoken, term_agreement
 from calcmap.core.marks.model import Region
-from calcmap.core.teaching.composing import case_step
+from calcmap.core.teaching.generated import case_step
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.steps import Key, Step
 

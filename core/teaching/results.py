@@ -5,21 +5,21 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.tables import csv_bytes, read_table
-from calcmap.core.files.writing import write_atomically
 from calcmap.core.lexicon import Axis, plain, spoken
-from calcmap.core.reporting import Figure, FigureTable, Report, counted
+from calcmap.core.report import Figure, FigureTable, Report, counted
 from calcmap.core.teaching.quiz import Record
 
 COLUMNS = (
     *("student", "lesson", "case", "attempt", "simulated", "pathology", "assessment", "biopsy_right", "found_right"),
     *(f"{axis}{part}" for axis in Axis for part in ("", "_key", "_right")),
 )
-Result = dict[str, str]  # one attempt, by column
+ResultRow = dict[str, str]  # one attempt, by column
 _WORDS = {True: "yes", False: "no", None: ""}
 
 
-def results_of(record: Record) -> list[Result]:
+def results_of(record: Record) -> list[ResultRow]:
     tries: Counter[object] = Counter()
     results = []
     for attempt in record.attempts:
@@ -43,11 +43,11 @@ def results_of(record: Record) -> list[Result]:
     return results
 
 
-def save_results(path: Path, results: Iterable[Result]) -> None:
+def save_results(path: Path, results: Iterable[ResultRow]) -> None:
     write_atomically(path, csv_bytes([COLUMNS, *([result[column] for column in COLUMNS] for result in results)]))
 
 
-def pool_results(paths: Iterable[Path]) -> list[Result]:
+def pool_results(paths: Iterable[Path]) -> list[ResultRow]:
     """A file that comes twice, or an earlier and a later file of one student, counts once."""
     pooled = {}
     spellings: dict[str, str] = {}
@@ -74,7 +74,7 @@ def _share(hits: Sequence[bool]) -> Figure:
     return Figure(sum(hits) / len(hits) if hits else float("nan"))
 
 
-def _figures(results: Sequence[Result]) -> dict[str, Figure]:
+def _figures(results: Sequence[ResultRow]) -> dict[str, Figure]:
     figures = {"cases": Figure(len(results))}
     for part in ("found", *Axis, "biopsy"):
         figures[part] = _share([result[f"{part}_right"] == "yes" for result in results if result[f"{part}_right"]])
@@ -84,7 +84,7 @@ def _figures(results: Sequence[Result]) -> dict[str, Figure]:
     return figures
 
 
-def summarise(results: Sequence[Result]) -> Report:
+def summarise(results: Sequence[ResultRow]) -> Report:
     """On first attempts, as a case that comes back has been seen with its answer."""
     first = [result for result in results if result["attempt"] == "1"]
     students = sorted({result["student"] for result in first})

@@ -6,15 +6,15 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from calcmap.core.detection.marking import mark_region
+from calcmap.core.detection.regions import mark_region
 from calcmap.core.files.folders import data_folder
 from calcmap.core.lexicon import spoken
 from calcmap.core.library.builtin import builtin_library, sample_case
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
+from calcmap.core.search.engine import search
 from calcmap.core.search.query import Options, Query
-from calcmap.core.search.searching import search
-from calcmap.core.teaching.choosing import typical_cases
+from calcmap.core.teaching.exemplars import typical_cases
 from calcmap.core.teaching.glossary import definition_of
 from calcmap.core.teaching.images import store_image
 from calcmap.core.teaching.lesson import Lesson

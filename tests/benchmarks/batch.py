@@ -13,7 +13,7 @@ from benchmarks import alternatives
 from benchmarks.harness import film, film_paths, library_of, once, report, timed
 from calcmap.core.api import Spacing, builtin_library, evaluate, from_array, import_table, survey
 from calcmap.core.library.exchange import export_library, unpack_library
-from calcmap.core.teaching.composing import lesson_of_cases
+from calcmap.core.teaching.generated import lesson_of_cases
 from support.cases import write_rows
 
 WINDOW = """

@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from calcmap.core.detection.proposals import OFFERED_FROM, survey
-from calcmap.core.imaging.opening import open_image
+from calcmap.core.imaging.formats import open_image
 from support.data import DATA
 
 MATCH_MM = 0.5

@@ -10,8 +10,8 @@ from calcmap.core.similarity import tuned
 from calcmap.core.similarity.pairs import draw_pairs
 from calcmap.core.similarity.svr import Svr
 from calcmap.core.studies.agreement import Panel, consensus
+from calcmap.core.studies.analysis import Evidence, next_round
 from calcmap.core.studies.study import anchor_candidates, design_study
-from calcmap.core.studies.training import Evidence, next_round
 from support.readers import HIDDEN, simulated_sheets
 
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QApplication
 from benchmarks import alternatives
 from benchmarks.harness import library_of, once, peak_megabytes, report, timed, window_on
 from calcmap.core.api import Library, Options, Query, mark_region, sample_case, search
-from calcmap.core.layout.atlas import lay_out_all
+from calcmap.core.layout.landmarks import lay_out_all
 from calcmap.core.layout.mds import distances_between, stress
 from calcmap.core.marks.model import Region
-from calcmap.core.search.ranking import Standpoint, rank
+from calcmap.core.search.ranking import HeldOut, rank
 
 
 def mark_to_findings(app, image, box):
@@ -69,13 +69,13 @@ def main(count):
         ours,
         timed(lambda _: alternatives.search(crop, svr, cases, models), 2),
     )
-    standpoint, pairs = Standpoint.of(query, library, library.snapshot()), np.hstack([cases, cases])
+    held_out, pairs = HeldOut.of(query, library, library.snapshot()), np.hstack([cases, cases])
     lesions = library.snapshot().index.examples.lesions
     theirs = timed(lambda _: svr.predict(pairs), 1)
     for measure in ("learned", "svr"):
         report(
             f"{count:,} cases: scoring, {measure}",
-            timed(lambda _, m=measure: rank(query, standpoint, Options(measure=m)).nearest(30, lesions), 15),
+            timed(lambda _, m=measure: rank(query, held_out, Options(measure=m)).nearest(30, lesions), 15),
             theirs,
         )
     if count <= 2_000:

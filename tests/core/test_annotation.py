@@ -15,7 +15,7 @@ from calcmap.core.annotation.relevance import (
     Clustering,
     Kind,
     RelevanceModel,
-    Settings,
+    RelevanceParameters,
     categories_from_concepts,
     cluster_images,
 )
@@ -59,7 +59,7 @@ def literal(settings, clusters, query):
 @pytest.mark.parametrize("clustering", Clustering)
 @pytest.mark.parametrize("query", [[3, 3, 5, 7], [4] * 300 + [6] * 200])
 def test_against_the_formula(kind, clustering, query):
-    settings = Settings(kind, clustering, k=4, alpha=0.25, beta=0.75, gamma=0.5, delta=0.125)
+    settings = RelevanceParameters(kind, clustering, k=4, alpha=0.25, beta=0.75, gamma=0.5, delta=0.125)
     ours = RelevanceModel.fit(WORDS, VISTERMS, settings).predict(np.bincount(query, minlength=8)[None, 3:])[0]
     assert ours == pytest.approx(literal(settings, cluster_images(WORDS, VISTERMS, clustering, 4), query), rel=1e-4)
 

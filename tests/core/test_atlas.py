@@ -4,7 +4,7 @@ from scipy.spatial.distance import pdist
 from sklearn.manifold import smacof
 
 from calcmap.core.api import Query, search
-from calcmap.core.layout.atlas import clearances, lay_out_all
+from calcmap.core.layout.landmarks import clearances, lay_out_all
 from calcmap.core.layout.mds import distances_between, stress
 from calcmap.core.search.atlas import Atlas
 

@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 
 from benchmarks import detection as benchmark
 from calcmap.core.api import Box, CalcMapError, mark_region, survey
-from calcmap.core.detection.marking import detect, toggle_calcification
 from calcmap.core.detection.proposals import OFFERED_FROM
+from calcmap.core.detection.regions import detect, toggle_calcification
 from calcmap.core.imaging.patch import cut_patch
 from calcmap.core.marks.model import Region, Shape
 from support.data import DATA, needs_data

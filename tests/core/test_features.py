@@ -10,7 +10,7 @@ from calcmap.core.features.catalogue import FEATURES, PAPER_COLUMNS
 from calcmap.core.features.comparison import WORDED_COLUMNS, compare
 from calcmap.core.features.description import describe
 from calcmap.core.features.geometry import arrange, enclosing_ellipse, geometric_features
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaler import Scaler
 from calcmap.core.features.texture import TEXTURE_COLUMNS as TEXTURES
 from calcmap.core.features.texture import region_textures
 from calcmap.core.imaging.patch import cut_patch

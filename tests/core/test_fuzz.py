@@ -28,7 +28,7 @@ from calcmap.core.library.exchange import export_library, unpack_library
 from calcmap.core.library.labels import LABEL_COLUMNS, Labels
 from calcmap.core.library.table import CasesTable
 from calcmap.core.studies.scores import Score, Sheet, read_sheet, save_sheet
-from calcmap.core.teaching.composing import lesson_of_cases
+from calcmap.core.teaching.generated import lesson_of_cases
 from calcmap.core.teaching.lesson import Lesson
 from support.data import DATA, needs_data
 from support.images import image_of, save_view, speckled

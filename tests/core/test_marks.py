@@ -11,7 +11,7 @@ import roifile
 from scipy.spatial.distance import cdist
 
 from calcmap.core.api import Box, CalcMapError, load_clusters, mark_region, marks_of, open_image, save_marks
-from calcmap.core.detection.loading import OtherScaleError
+from calcmap.core.detection.imported import OtherScaleError
 from calcmap.core.marks.autosave import recall_marks, remember_marks
 from calcmap.core.marks.formats import read_drawing
 from calcmap.core.marks.model import AcceptedTerm

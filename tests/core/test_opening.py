@@ -15,7 +15,7 @@ from pydicom.encaps import encapsulate
 from pydicom.fileset import FileSet
 
 from calcmap.core.api import CalcMapError, Spacing, open_image
-from calcmap.core.imaging.collecting import collect_images
+from calcmap.core.imaging.folders import collect_images
 from calcmap.core.imaging.hanging import group_studies, hang, prior_of, turn_for
 from calcmap.core.imaging.shown import Shown
 from support.data import DATA, needs_data

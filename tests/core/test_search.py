@@ -24,7 +24,7 @@ from calcmap.core.library.exchange import export_library, unpack_library
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.table import CasesTable, marked_row
 from calcmap.core.marks.model import AcceptedTerm
-from calcmap.core.search.ranking import Standpoint
+from calcmap.core.search.ranking import HeldOut
 from calcmap.core.search.wording import report_sentence
 from support.cases import rows_from_anywhere, write_rows
 from support.images import image_of, save_dicom, speckled
@@ -192,8 +192,8 @@ def test_no_model_has_seen_a_patient_who_is_there_under_two_ids(site, cases_tabl
     twins = [original | {"case_id": f"twin-{n}", "patient_id": f"study-code-{n}"} for n in range(3)]
     import_table(write_rows(tmp_path / "twins.csv", twins), site.folder)
     query, snapshot = Query.of([marked(cases_table, 20)]), site.snapshot()
-    standpoint = Standpoint.of(query, site, snapshot)
-    own, trained_on = snapshot.index.examples.ids[standpoint.own], snapshot.models.training_examples(standpoint.fold)
-    assert len(own) == 5 and len(set(snapshot.index.folds[standpoint.own])) > 1
+    held_out = HeldOut.of(query, site, snapshot)
+    own, trained_on = snapshot.index.examples.ids[held_out.own], snapshot.models.training_examples(held_out.fold)
+    assert len(own) == 5 and len(set(snapshot.index.folds[held_out.own])) > 1
     assert len(trained_on) > 60 and not set(own) & set(trained_on.ids)
     assert len(search(query, site).neighbours) == 30

@@ -7,13 +7,13 @@ from calcmap.core.learning.storage import model_from_bytes, model_to_bytes
 from calcmap.core.similarity import MEASURES
 from calcmap.core.similarity.distances import dann_metric, normalised_cut
 from calcmap.core.similarity.pairs import ScoredPairs, draw_pairs
-from calcmap.core.similarity.symmetric import Settings, SymmetricSvr, choose_settings, leave_one_out_errors
+from calcmap.core.similarity.symmetric import SvrParameters, SymmetricSvr, choose_settings, leave_one_out_errors
 
 RNG = np.random.default_rng(0)
 POINTS = RNG.uniform(0, 1, (40, 6))
 ROWS = RNG.integers(0, 40, (150, 2))
 PAIRS = ScoredPairs(ROWS, 10 - 6 * np.abs(POINTS[ROWS[:, 0], :2] - POINTS[ROWS[:, 1], :2]).sum(axis=1))
-SETTINGS = Settings(tuple(range(6)), gamma=0.5, cost=100, epsilon=0.2)
+SETTINGS = SvrParameters(tuple(range(6)), gamma=0.5, cost=100, epsilon=0.2)
 
 
 def test_the_factored_svr_is_the_papers_svr_on_both_orders():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from calcmap.core.simulation import LIBRARY_SIZE, sample_mammogram, simulate_lesion
-from calcmap.core.simulation.case_mix import Description, slot_of
+from calcmap.core.simulation.case_mix import LesionKind, slot_of
 from calcmap.core.simulation.outcomes import assessment, malignancy_rate
 from calcmap.core.simulation.raster import splat_spheres
 from calcmap.core.simulation.tissue import tissue_patch
@@ -189,7 +189,7 @@ def test_benign_descriptions_are_never_called_back(library):
 
 
 def test_a_ductal_distribution_raises_suspicion():
-    grouped, linear = (Description(("fine-pleomorphic",), term) for term in ("grouped", "linear"))
+    grouped, linear = (LesionKind(("fine-pleomorphic",), term) for term in ("grouped", "linear"))
     assert malignancy_rate(grouped) < malignancy_rate(linear)
     assert (assessment(grouped), assessment(linear)) == ("4B", "4C")
 

@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from calcmap.core.api import CalcMapError, Library, Options, Query, search
-from calcmap.core.studies import scores, training
+from calcmap.core.studies import analysis, scores
 from calcmap.core.studies.agreement import Panel, consensus, kendalls_w, reader_map, spearman
-from calcmap.core.studies.reading import Reading, showings
+from calcmap.core.studies.showings import Reading, showings
 from calcmap.core.studies.study import anchor_candidates, design_study, export_study, open_study, save_study
 from support.readers import HIDDEN, simulated_sheets, worst_difference
 
@@ -118,7 +118,7 @@ def test_the_guesser_is_singled_out_and_the_hidden_similarity_is_learned(site, s
     assert len(chosen) == 4 and "simulated guesser" not in chosen
     places = {series.name: np.array([series.x[0], series.y[0]]) for series in reader_map(panel).series}
     assert max(panel.readers, key=lambda name: np.linalg.norm(places[name] - places["Mean"])) == "simulated guesser"
-    errors = training.analyse(site.snapshot(), study, panel, chosen, train=True).to_json()["errors"]
+    errors = analysis.analyse(site.snapshot(), study, panel, chosen, train=True).to_json()["errors"]
     svr, tuned, present, mean, _ = (row["unseen_cases"]["value"] for row in errors.values())
     assert tuned < present < mean and svr < mean
 
@@ -137,15 +137,15 @@ def test_adopting_and_going_back(site, study, measure):
         return worst_difference(examples, np.array(rows)).mean()
 
     unadopted = liking()
-    training.adopt(site, study, consensus(Panel.of(study, sheets_of(site, study)[:4]).first), measure)
+    analysis.adopt(site, study, consensus(Panel.of(study, sheets_of(site, study)[:4]).first), measure)
     assert "readers" in search(query, site).measure_title and liking() > unadopted
-    training.go_back(site)
+    analysis.go_back(site)
     assert search(query, site).to_json() == before.to_json()
 
 
 def test_a_new_round_asks_only_new_pairs(site, study):
     means = consensus(Panel.of(study, sheets_of(site, study)[:4]).first)
-    longer = training.next_round(site.snapshot(), study, means, 50)
+    longer = analysis.next_round(site.snapshot(), study, means, 50)
     assert len({frozenset(pair) for pair in longer.pairs}) == 350 and longer.rounds == (300, 350)
 
 

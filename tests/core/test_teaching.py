@@ -8,9 +8,9 @@ from calcmap.core.features.catalogue import column_of
 from calcmap.core.lexicon import TERMS, spoken
 from calcmap.core.library.labels import Labels
 from calcmap.core.progress import Cancelled
-from calcmap.core.teaching.choosing import Difficulty, draw_cases, look_alikes, typical_cases
-from calcmap.core.teaching.composing import lesson_of_cases
-from calcmap.core.teaching.explaining import EXPLANATIONS, drawings, standing
+from calcmap.core.teaching.exemplars import Difficulty, draw_cases, look_alikes, typical_cases
+from calcmap.core.teaching.explanations import EXPLANATIONS, drawings, standing
+from calcmap.core.teaching.generated import lesson_of_cases
 from calcmap.core.teaching.glossary import definition_of
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.quiz import Answer, Quiz, feedback, grade

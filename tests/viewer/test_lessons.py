@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from calcmap.core.api import Library
 from calcmap.core.lexicon import Pathology
 from calcmap.core.library.labels import Labels
-from calcmap.core.teaching.composing import lesson_of_cases
+from calcmap.core.teaching.generated import lesson_of_cases
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
 from calcmap.viewer.teaching.handout import Handout

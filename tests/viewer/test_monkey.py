@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from calcmap.core.api import Library, Query, search
-from calcmap.viewer.actions.opening import open_paths
+from calcmap.viewer.actions.paths import open_paths
 from calcmap.viewer.widgets.satellite import Satellite
 from support.driver import LEFT, MIDDLE, RIGHT
 from support.images import save_dicom, save_study, speckled
@@ -95,7 +95,7 @@ def test_thousands_of_actions(launch, site, tmp_path, home):
 
 def test_an_unexpected_error_keeps_the_work_and_logs_no_patient_details(marked, home, monkeypatch):
     clusters = marked.document.clusters
-    monkeypatch.setattr("calcmap.viewer.state.marking.survey", lambda *_: {}["Lovelace^Augusta"])
+    monkeypatch.setattr("calcmap.viewer.state.marks.survey", lambda *_: {}["Lovelace^Augusta"])
     marked.press("F")
     assert "unexpected KeyError" in marked.window.notice.text.text() and marked.document.clusters == clusters
     assert "KeyError" in (log := (home / "faults.log").read_text()) and "Lovelace" not in log and os.sep not in log

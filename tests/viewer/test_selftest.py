@@ -4,7 +4,7 @@ import imagecodecs
 import numpy as np
 from pydicom import uid
 
-from calcmap.core.imaging.dicom import decoding
+from calcmap.core.imaging.dicom import pixels
 from calcmap.viewer.cli.selftest import image_checks, report
 
 
@@ -17,7 +17,7 @@ def test_the_self_test_passes_and_leaves_the_users_data_alone(run, home, tmp_pat
 
 def test_every_syntax_that_calcmap_decodes_is_tried(tmp_path):
     # JPEG 2000 Part 2 shares the decoder of Part 1, and is not used for single images.
-    syntaxes = {*decoding._CODECS, *uid.UncompressedTransferSyntaxes, uid.RLELossless}
+    syntaxes = {*pixels._CODECS, *uid.UncompressedTransferSyntaxes, uid.RLELossless}
     syntaxes -= {uid.JPEG2000MC, uid.JPEG2000MCLossless}
     assert {f"DICOM, {syntax.name}" for syntax in syntaxes} <= set(image_checks(tmp_path))
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow
 
 from calcmap.viewer.settings import Settings
 from calcmap.viewer.state import AppState
-from calcmap.viewer.state.authoring import Authoring
+from calcmap.viewer.state.lesson_draft import Authoring
 from calcmap.viewer.workspace import Workspace
 
 

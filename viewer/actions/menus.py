@@ -8,13 +8,13 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton
 
 from calcmap.core.errors import CalcMapError
-from calcmap.viewer.actions.model import Action, Choices, Table
+from calcmap.viewer.actions.model import Action, Choices, MenuTable
 from calcmap.viewer.qt import menu_text
 from calcmap.viewer.state import AppState
 
 
 class Menus(QObject):
-    def __init__(self, window: QMainWindow, state: AppState, table: Table, toolbar_order: Sequence[str]) -> None:
+    def __init__(self, window: QMainWindow, state: AppState, table: MenuTable, toolbar_order: Sequence[str]) -> None:
         """`toolbar_order` holds the buttons' names, with "|" between groups."""
         super().__init__(window)
         self._state = state

@@ -24,5 +24,5 @@ class Choices:
     button: str = ""
 
 
-Entry = Action | Choices | None  # None parts two groups
-Table = dict[str, list[Entry]]  # by menu
+MenuEntry = Action | Choices | None  # None parts two groups
+MenuTable = dict[str, list[MenuEntry]]  # by menu

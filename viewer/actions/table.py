@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from calcmap.viewer.actions.files import file_menu
+from calcmap.viewer.actions.file_menu import file_menu
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.libraries import library_menu
-from calcmap.viewer.actions.marking import mark_menu
-from calcmap.viewer.actions.model import Action, Table
-from calcmap.viewer.actions.searching import search_menu
-from calcmap.viewer.actions.studies import readers_menu
-from calcmap.viewer.actions.teaching import teach_menu
-from calcmap.viewer.actions.viewing import image_menu, view_menu
+from calcmap.viewer.actions.library_menu import library_menu
+from calcmap.viewer.actions.mark_menu import mark_menu
+from calcmap.viewer.actions.model import Action, MenuTable
+from calcmap.viewer.actions.readers_menu import readers_menu
+from calcmap.viewer.actions.search_menu import search_menu
+from calcmap.viewer.actions.teach_menu import teach_menu
+from calcmap.viewer.actions.view_menus import image_menu, view_menu
 from calcmap.viewer.dialogs.help import show_about, show_guides, show_keys
 
 TOOLBAR = (
@@ -20,7 +20,7 @@ TOOLBAR = (
 )
 
 
-def action_table(host: Host, keys: Callable[[], list[tuple[str, str]]]) -> Table:
+def action_table(host: Host, keys: Callable[[], list[tuple[str, str]]]) -> MenuTable:
     return {
         "&File": file_menu(host),
         "&View": view_menu(host),

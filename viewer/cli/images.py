@@ -5,13 +5,13 @@ from dataclasses import astuple
 
 import imagecodecs
 
-from calcmap.core.detection.marking import mark_region
 from calcmap.core.detection.proposals import OFFERED_FROM, Survey, propose, survey
-from calcmap.core.files.writing import refuse_to_overwrite, write_atomically
+from calcmap.core.detection.regions import mark_region
+from calcmap.core.files.atomic import refuse_to_overwrite, write_atomically
+from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.imaging.opening import open_image
 from calcmap.core.marks.document import marks_of, save_marks
-from calcmap.core.reporting import aligned, counted
+from calcmap.core.report import aligned, counted
 from calcmap.viewer.cli.output import complain, emit, say
 
 

@@ -5,15 +5,15 @@ from collections import Counter
 
 from calcmap.core.encoder.running import NAME, encoder_file, require_encoder
 from calcmap.core.errors import CalcMapError, blaming
-from calcmap.core.files.writing import write_atomically
+from calcmap.core.files.atomic import write_atomically
 from calcmap.core.imaging.pictures import picture
 from calcmap.core.library.case import Case
 from calcmap.core.library.exchange import SUFFIX, export_library, leaving_text, unpack
-from calcmap.core.library.importing import ImportReport, import_table, made_ready
+from calcmap.core.library.imports import ImportReport, import_table, made_ready
 from calcmap.core.library.library import Library
 from calcmap.core.library.records import png
 from calcmap.core.library.table import CasesTable
-from calcmap.core.reporting import aligned, counted
+from calcmap.core.report import aligned, counted
 from calcmap.core.sources import cbis
 from calcmap.core.sources.cbis_archive import TERMS_OF_USE, download_cbis
 from calcmap.core.sources.folders import import_folder

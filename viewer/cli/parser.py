@@ -34,7 +34,7 @@ def parse(arguments: list[str]) -> Namespace:
     window.add_argument("paths", nargs="*", type=Path, metavar="PATH")
     window.add_argument("--library", type=Path, metavar="DIR")
     _add_spacing(window)
-    window.set_defaults(run="showing:window")
+    window.set_defaults(run="windows:window")
     return window.parse_intermixed_args(arguments)
 
 
@@ -84,9 +84,9 @@ def _add_image_commands(commands: Any) -> None:
 
 
 def _add_search_commands(commands: Any) -> None:
-    query = _command(commands, "query", "searching:query", "Find the cases most like a cluster.")
+    query = _command(commands, "query", "queries:query", "Find the cases most like a cluster.")
     query.add_argument("--table", type=Path, help="ask for every row of a cases table, instead of IMAGE")
-    screenshot = _command(commands, "screenshot", "showing:screenshot", "Save the window as PNG.", json=False)
+    screenshot = _command(commands, "screenshot", "windows:screenshot", "Save the window as PNG.", json=False)
     screenshot.add_argument("out", type=Path, metavar="OUT.png")
     for command in (query, screenshot):
         command.add_argument("image", type=Path, nargs="?", help="without a box or marks, it is a crop of the lesion")
@@ -109,7 +109,7 @@ def _add_search_commands(commands: Any) -> None:
         )
         command.add_argument("--term-model", default="learned", metavar="NAME", help="learned, cbdm, cql or cmrm")
 
-    evaluate = _command(commands, "evaluate", "searching:evaluate", "Measure how good a library is.")
+    evaluate = _command(commands, "evaluate", "queries:evaluate", "Measure how good a library is.")
     evaluate.add_argument("--library", type=Path, metavar="DIR", help="by default, the simulated one")
     evaluate.add_argument("--out", type=Path, metavar="DIR", help="save the figures and plots there")
     evaluate.add_argument("--quick", action="store_true", help="only the default measure and term model")

@@ -28,7 +28,7 @@ from calcmap.core.files.folders import bundled_folder
 from calcmap.core.files.tables import read_table
 from calcmap.core.library.builtin import fill_with_simulated
 from calcmap.core.progress import in_processes
-from calcmap.core.reporting import Plot, Series
+from calcmap.core.report import Plot, Series
 from calcmap.core.teaching.shipped import shipped_lessons
 from calcmap.viewer.bundled import seed_data_folder
 from calcmap.viewer.cli.output import say

@@ -6,15 +6,15 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPaintEvent, QTransform
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from calcmap.core.detection.loading import OtherScaleError, load_clusters
+from calcmap.core.detection.imported import OtherScaleError, load_clusters
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.marks.model import Cluster
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.viewer import theme
 from calcmap.viewer.dialogs.base import Button, Dialog
 from calcmap.viewer.faults import message_for
 from calcmap.viewer.image.overlays import draw_region
-from calcmap.viewer.image.rendering import Renderer
+from calcmap.viewer.image.renderer import Renderer
 from calcmap.viewer.qt import polygon
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from calcmap.core.search.engine import search
 from calcmap.core.search.findings import Findings
-from calcmap.core.search.searching import search
 from calcmap.core.similarity import MEASURES
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.map.case_list import CaseList

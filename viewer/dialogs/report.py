@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QWidget
 from shiboken6 import isValid
 
 from calcmap.core.progress import Cancelled, Progress
-from calcmap.core.reporting import Report
+from calcmap.core.report import Report
 from calcmap.viewer.dialogs.base import Dialog, choose_folder
 from calcmap.viewer.faults import message_for
 from calcmap.viewer.state.worker import Worker

@@ -7,7 +7,7 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.imaging.patch import check_size
 from calcmap.core.lexicon import Acquisition, parse_acquisition
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document

@@ -9,7 +9,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QRegion
 from PySide6.QtWidgets import QWidget
 
-from calcmap.core.files.writing import write_atomically
+from calcmap.core.files.atomic import write_atomically
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.painting import painting
 

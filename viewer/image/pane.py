@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from calcmap.viewer import theme
 from calcmap.viewer.image.gestures import Drag, click, tool_for
 from calcmap.viewer.image.overlays import draw_corners, draw_marks
-from calcmap.viewer.image.rendering import Renderer
+from calcmap.viewer.image.renderer import Renderer
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.display import Tool
 from calcmap.viewer.state.document import Document

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from calcmap.core.errors import CalcMapError
 from calcmap.core.lexicon import TERMS, Acquisition, Axis, Pathology, spoken
 from calcmap.core.library.case import UNNAMED, Case, prepare_case
-from calcmap.core.library.importing import Entry, import_entries
+from calcmap.core.library.imports import Entry, import_entries
 from calcmap.core.library.labels import SUSPICION, Labels
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.libraries.destination import Destination
 from calcmap.viewer.state import AppState

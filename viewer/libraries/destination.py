@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from calcmap.core.encoder.running import encoder_file
 from calcmap.core.errors import CalcMapError
 from calcmap.core.files.folders import new_folder
-from calcmap.core.library.importing import ImportReport
+from calcmap.core.library.imports import ImportReport
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
 from calcmap.viewer.dialogs.base import Dialog

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Spacing
-from calcmap.core.library.importing import import_table
+from calcmap.core.library.imports import import_table
 from calcmap.core.library.table import COLUMNS, CasesTable
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.libraries.destination import Destination
 from calcmap.viewer.state import AppState

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QToolButton, QToolTip, 
 
 from calcmap.core.search.query import FEWEST_NEIGHBOURS, MOST_NEIGHBOURS
 from calcmap.core.search.wording import encoder_text
-from calcmap.viewer.map.atlas import AtlasMap
 from calcmap.viewer.map.atlas_controls import AtlasControls, ChosenCases
+from calcmap.viewer.map.atlas_map import AtlasMap
 from calcmap.viewer.map.compare import ComparePanel
 from calcmap.viewer.map.refine import RefineBar
 from calcmap.viewer.map.similar import SimilarMap

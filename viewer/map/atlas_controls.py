@@ -4,10 +4,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLineEdit, QListView, QListWidget, QListWidgetItem, QWidget
 
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.core.search.atlas import GROUPINGS
 from calcmap.viewer import theme
-from calcmap.viewer.map.atlas import marker
+from calcmap.viewer.map.atlas_map import marker
 from calcmap.viewer.map.case_list import CaseList
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.basics import choice, column, label, row

@@ -21,7 +21,7 @@ from calcmap.viewer.map.tiles import tooltip_of
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.painting import Align, draw_badge, draw_tile, saved
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 
 
 class CaseList(QListWidget):
@@ -53,10 +53,10 @@ class _CaseRow(QStyledItemDelegate):
         super().__init__(cases)
         self._list = cases
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return QSize(100, 2 * self._list.fontMetrics().height() + 10)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         state, case, area = self._list.app, self._list.cases[index.row()], QRectF(option.rect)
         metrics, outcome = self._list.fontMetrics(), state.display.reveals(Stage.PATHOLOGY)
         with saved(painter):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from calcmap.core.detection.marking import mark_region
+from calcmap.core.detection.regions import mark_region
 from calcmap.core.errors import CalcMapError
-from calcmap.core.files.writing import refuse_to_overwrite
+from calcmap.core.files.atomic import refuse_to_overwrite
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.lexicon import TERMS, Axis
 from calcmap.core.library.builtin import sample_case
@@ -19,15 +19,15 @@ from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import Progress
 from calcmap.core.search.query import Options
 from calcmap.core.sources.encoder import get_encoder
-from calcmap.viewer.state.atlas import AtlasState
+from calcmap.viewer.state.atlas_state import AtlasState
 from calcmap.viewer.state.display import Display
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.images import Images
 from calcmap.viewer.state.libraries import Libraries
-from calcmap.viewer.state.marking import Marking
+from calcmap.viewer.state.marks import Marking
 from calcmap.viewer.state.notices import Notices
 from calcmap.viewer.state.pictures import Pictures
-from calcmap.viewer.state.searching import Searching
+from calcmap.viewer.state.search import Searching
 from calcmap.viewer.state.viewport import Viewport
 from calcmap.viewer.state.worker import Worker
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from calcmap.core.errors import CalcMapError
-from calcmap.core.imaging.collecting import collect_images
+from calcmap.core.imaging.folders import collect_images
 from calcmap.core.imaging.geometry import Spacing
-from calcmap.core.imaging.hanging import Study, group_studies, hang, prior_of
+from calcmap.core.imaging.hanging import Examination, group_studies, hang, prior_of
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.shown import Shown
 from calcmap.core.marks.autosave import recall_marks
@@ -37,7 +37,7 @@ class Images(QObject):
         self.panes = 1  # how many views a study is hung in
 
     @property
-    def studies(self) -> list[Study]:
+    def studies(self) -> list[Examination]:
         return group_studies(document.image for document in self.documents)
 
     def document_of(self, image: Mammogram) -> Document:

@@ -14,7 +14,7 @@ from calcmap.core.teaching.steps import Key, Pane, Step
 from calcmap.viewer.state.app import AppState
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.pictures import Picture
-from calcmap.viewer.state.searching import Answer
+from calcmap.viewer.state.search import SearchResult
 
 
 def capture(state: AppState, map_view: tuple[float, float, float]) -> Callable[[Lesson], Step]:
@@ -94,6 +94,6 @@ def restore(state: AppState, prepared: Prepared, stage: Stage) -> None:
     searching.show(None)
     searching.lit_term = step.lit_term
     if step.findings and prepared.picture:
-        searching.show(Answer(step.findings, prepared.picture))
+        searching.show(SearchResult(step.findings, prepared.picture))
         for neighbour in step.findings.neighbours[step.selected : step.selected + 1]:
             searching.select(neighbour, step.selected_view % (len(neighbour.other_views) + 1))

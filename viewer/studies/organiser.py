@@ -11,14 +11,14 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
-from calcmap.core.reporting import Report, counted
+from calcmap.core.report import Report, counted
 from calcmap.core.similarity import MEASURES, READERS
-from calcmap.core.studies import scores, training
+from calcmap.core.studies import analysis, scores
 from calcmap.core.studies.agreement import Panel, consensus
-from calcmap.core.studies.reading import local_sheets
+from calcmap.core.studies.showings import local_sheets
 from calcmap.core.studies.study import SUFFIX, Study, export_study, save_study
 from calcmap.viewer.dialogs.base import Ask, Dialog, choose_destination, choose_files
-from calcmap.viewer.dialogs.leaving import Leaving, LeavingDialog
+from calcmap.viewer.dialogs.export_preview import Leaving, LeavingDialog
 from calcmap.viewer.faults import message_for
 from calcmap.viewer.qt import menu_text
 from calcmap.viewer.state import AppState
@@ -70,7 +70,7 @@ class StudyDialog(Dialog):
             button(f"Add the {_ROUND} most telling pairs", self._next_round),
             self.measure,
             button("Adopt it for the library", self._adopt, "primary"),
-            button("Go back to CalcMap’s own", lambda: self._change(lambda _: training.go_back(library), "")),
+            button("Go back to CalcMap’s own", lambda: self._change(lambda _: analysis.go_back(library), "")),
             self.in_use,
             None,
             gap=4,
@@ -101,7 +101,7 @@ class StudyDialog(Dialog):
             return (
                 panel,
                 chosen,
-                training.analyse(snapshot, study, panel, chosen, trains, progress),
+                analysis.analyse(snapshot, study, panel, chosen, trains, progress),
                 snapshot.default_measure,
             )
 
@@ -193,14 +193,14 @@ class StudyDialog(Dialog):
 
     def _adopt(self) -> None:
         self._change(
-            partial(training.adopt, self._library, self.study, self._means(), self.measure.currentData()), "Training"
+            partial(analysis.adopt, self._library, self.study, self._means(), self.measure.currentData()), "Training"
         )
 
     def _next_round(self) -> None:
         library, study, means = self._library, self.study, self._means()
 
         def extend(_: Progress) -> Study:
-            save_study(library, longer := training.next_round(library.snapshot(), study, means, _ROUND))
+            save_study(library, longer := analysis.next_round(library.snapshot(), study, means, _ROUND))
             return longer
 
         self._change(extend, "Choosing pairs")

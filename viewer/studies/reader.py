@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from calcmap.core.errors import CalcMapError
 from calcmap.core.library.library import Library
-from calcmap.core.studies.reading import Reading
 from calcmap.core.studies.scores import SUFFIX, save_sheet
+from calcmap.core.studies.showings import Reading
 from calcmap.core.studies.study import ANCHOR_SCORES, Pair, Study
 from calcmap.viewer.dialogs.base import choose_destination
 from calcmap.viewer.widgets.basics import boxed, button, column, label, narrowable, row

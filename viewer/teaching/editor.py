@@ -11,7 +11,7 @@ from calcmap.core.lexicon import Axis, parse_terms, spoken
 from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Key
 from calcmap.viewer.dialogs.base import Dialog
-from calcmap.viewer.state.authoring import Authoring
+from calcmap.viewer.state.lesson_draft import Authoring
 from calcmap.viewer.widgets.basics import boxed, button, choice, column, form, label, row, set_choices
 
 _DECISIONS = (("Not asked", ""), ("Biopsy", "y"), ("No biopsy", "n"), ("Either is right", "yn"))

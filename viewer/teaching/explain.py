@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from calcmap.core.arrays import Array
 from calcmap.core.learning.examples import Examples
 from calcmap.core.lexicon import Pathology
-from calcmap.core.teaching.explaining import EXPLANATIONS, Standing, drawings, standing
+from calcmap.core.teaching.explanations import EXPLANATIONS, Standing, drawings, standing
 from calcmap.viewer import theme
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.qt import polygon

@@ -12,8 +12,8 @@ from calcmap.core.lexicon import TERMS, Axis, spoken
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
 from calcmap.core.search.wording import outcome_text, terms_text
-from calcmap.core.teaching.choosing import Difficulty, draw_cases
-from calcmap.core.teaching.composing import lesson_of_cases, lesson_of_pairs
+from calcmap.core.teaching.exemplars import Difficulty, draw_cases
+from calcmap.core.teaching.generated import lesson_of_cases, lesson_of_pairs
 from calcmap.core.teaching.glossary import definition_of
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.viewer import theme

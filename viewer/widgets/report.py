@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from calcmap.core.files.writing import write_atomically
-from calcmap.core.reporting import FigureTable, Plot, Report, Series
+from calcmap.core.files.atomic import write_atomically
+from calcmap.core.report import FigureTable, Plot, Report, Series
 from calcmap.viewer import theme
 from calcmap.viewer.qt import save_png
 from calcmap.viewer.widgets.basics import boxed, column, label, row, scrolled

@@ -1,5 +1,5 @@
 """DICOM images, read tolerantly: a sloppy header loses the faulty fact, not the picture."""
 
-from calcmap.core.imaging.dicom.reading import open_dicom, read_header
+from calcmap.core.imaging.dicom.file import open_dicom, read_header
 
 __all__ = ["open_dicom", "read_header"]

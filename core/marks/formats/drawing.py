@@ -16,7 +16,7 @@ LARGEST_SPOT_MM = 2.5  # an outline up to this size is round one calcification, 
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class DrawnCluster:
     """One cluster: an outline to search, its calcifications as points, or both."""
 
     outline: Array | None = None
@@ -27,14 +27,14 @@ class Figure:
     def coordinates(self) -> Array:
         return self.points if self.outline is None else np.vstack([self.outline, self.points])
 
-    def rescaled(self, scale: Point) -> "Figure":
+    def rescaled(self, scale: Point) -> "DrawnCluster":
         outline = None if self.outline is None else (self.outline + 0.5) * scale - 0.5
-        return Figure(outline, (self.points + 0.5) * scale - 0.5, self.frame)
+        return DrawnCluster(outline, (self.points + 0.5) * scale - 0.5, self.frame)
 
 
 @dataclass(frozen=True)
 class Drawing:
-    figures: tuple[Figure, ...]
+    figures: tuple[DrawnCluster, ...]
     size: tuple[int, int] | None = None  # the columns and rows of the image drawn on, where the file says
 
 
@@ -45,7 +45,7 @@ def ellipse_in(x0: float, y0: float, x1: float, y1: float) -> Array:
 
 def assemble(
     outlines: Iterable[Array], points: Sequence[Point], frame: int | None = None, apart: Spacing | None = None
-) -> list[Figure]:
+) -> list[DrawnCluster]:
     """Each outline with the points inside it, then the other points.
 
     Those are one cluster; but with `apart`, for formats that mark a whole breast, a gap of 10 mm parts them.
@@ -55,7 +55,7 @@ def assemble(
         region = Region(Shape.LASSO, as_points(outline))
         inside = np.array([region.contains(point) for point in as_points(loose)], bool)
         simple = cv2.approxPolyDP(outline.astype(np.float32), 0.3, closed=True)[:, 0]
-        figures.append(Figure(simple.astype(float) if len(simple) > 2 else outline, loose[inside], frame))
+        figures.append(DrawnCluster(simple.astype(float) if len(simple) > 2 else outline, loose[inside], frame))
         loose = loose[~inside]
     groups = np.zeros(len(loose), int)
     if apart and len(loose) > 1:
@@ -63,4 +63,4 @@ def assemble(
 
         groups = DBSCAN(_SEPARATE_BEYOND_MM, min_samples=1).fit_predict(loose * (apart.x, apart.y))
     largest_first = np.argsort(-np.bincount(groups), kind="stable")
-    return figures + [Figure(None, loose[groups == group], frame) for group in largest_first]
+    return figures + [DrawnCluster(None, loose[groups == group], frame) for group in largest_first]

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from calcmap.core.errors import CalcMapError
+from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.imaging.opening import open_image
 from calcmap.core.marks.formats.drawing import LARGEST_SPOT_MM, Drawing, assemble
 
 

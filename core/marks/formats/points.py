@@ -8,7 +8,7 @@ from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.files.tables import Row, read_table
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.marks.formats.drawing import Drawing, Figure
+from calcmap.core.marks.formats.drawing import Drawing, DrawnCluster
 
 _COLUMN_PAIRS = (("x", "y"), ("xm", "ym"), ("x_px", "y_px"), ("x_pixels", "y_pixels"), ("column", "row"))
 
@@ -26,7 +26,7 @@ def read_points(path: Path, image: Mammogram) -> Drawing:
             frame, slice_ = row.number("frame"), row.number("slice")  # ImageJ counts its slices from 1
             frame = frame if slice_ is None else slice_ - 1
             clusters.setdefault((row.text("cluster"), None if frame is None else int(frame)), []).append((x, y))
-    return Drawing(tuple(Figure(None, np.array(points), frame) for (_, frame), points in clusters.items()))
+    return Drawing(tuple(DrawnCluster(None, np.array(points), frame) for (_, frame), points in clusters.items()))
 
 
 def _coordinate(row: Row, column: str) -> float:

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.detection.marking import mark_region, outline_points
 from calcmap.core.detection.proposals import survey
+from calcmap.core.detection.regions import mark_region, outline_points
 from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.imaging.geometry import Box, Point
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import cut_patch
 from calcmap.core.marks.document import read_marks
 from calcmap.core.marks.formats import read_drawing
-from calcmap.core.marks.formats.drawing import Drawing, Figure
+from calcmap.core.marks.formats.drawing import Drawing, DrawnCluster
 from calcmap.core.marks.model import Cluster, Region, Shape, as_points
 
 MAX_BYTES = 200 * 2**20
@@ -87,7 +87,7 @@ def _outside(points: Array, image: Mammogram, slack: float = 1) -> str:
     return f"a mark at {x:.0f}, {y:.0f} lies outside the image of {image.columns} × {image.rows} pixels"
 
 
-def _cluster_of(figure: Figure, image: Mammogram) -> Cluster:
+def _cluster_of(figure: DrawnCluster, image: Mammogram) -> Cluster:
     frame = image.frames.middle if figure.frame is None else figure.frame
     if figure.frame is None and image.frames.count > 1:
         raise CalcMapError(f"the marks do not say which of the {image.frames.count} frames they are on")

@@ -10,7 +10,7 @@ from calcmap.core.search.wording import recorded_text
 from calcmap.core.teaching.images import load_image
 from calcmap.core.teaching.lesson import SUFFIX, Lesson
 from calcmap.viewer.dialogs.base import choose_destination
-from calcmap.viewer.dialogs.leaving import Leaving, LeavingDialog
+from calcmap.viewer.dialogs.export_preview import Leaving, LeavingDialog
 from calcmap.viewer.state import AppState
 
 

@@ -12,7 +12,7 @@ from pydicom import Dataset, uid
 from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.imaging.dicom import facts
 from calcmap.core.imaging.dicom.attributes import number, text
-from calcmap.core.imaging.dicom.decoding import check_supported, decode_frame, decode_rough
+from calcmap.core.imaging.dicom.pixels import check_supported, decode_frame, decode_rough
 from calcmap.core.imaging.dicom.presentation import is_for_processing
 from calcmap.core.imaging.dicom.tags import list_tags
 from calcmap.core.imaging.mammogram import Frame, Frames, Mammogram

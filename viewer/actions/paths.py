@@ -10,9 +10,9 @@ from calcmap.core.marks.formats import SUFFIXES
 from calcmap.core.studies import scores, study
 from calcmap.core.teaching import lesson
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.libraries import open_library_file
-from calcmap.viewer.actions.studies import open_scores_file, open_study_file
-from calcmap.viewer.actions.teaching import open_lesson_file
+from calcmap.viewer.actions.library_menu import open_library_file
+from calcmap.viewer.actions.readers_menu import open_scores_file, open_study_file
+from calcmap.viewer.actions.teach_menu import open_lesson_file
 from calcmap.viewer.dialogs.marks import load_marks
 
 _OWN_FILES: dict[str, Callable[[Host, Path], None]] = {

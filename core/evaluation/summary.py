@@ -15,7 +15,7 @@ from calcmap.core.evaluation.trials import run_trial
 from calcmap.core.learning.examples import ENOUGH_PATIENTS
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
-from calcmap.core.reporting import Report
+from calcmap.core.report import Report
 from calcmap.core.search.query import Options
 from calcmap.core.search.wording import encoder_text
 from calcmap.core.similarity import DEFAULT_MEASURE

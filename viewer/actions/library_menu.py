@@ -4,25 +4,25 @@ from functools import partial
 from pathlib import Path
 
 from calcmap.core.encoder.running import carried_encoder
-from calcmap.core.evaluation.evaluating import evaluate
+from calcmap.core.evaluation.summary import evaluate
 from calcmap.core.library.builtin import is_builtin
 from calcmap.core.library.case import Case
 from calcmap.core.library.exchange import SUFFIX, unpack_library, unpacked
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.model import Action, Choices, Entry
+from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.dialogs.base import Ask, Confirm, choose_files, choose_folder
 from calcmap.viewer.dialogs.report import ReportDialog
 from calcmap.viewer.libraries.cases import AddCaseDialog, EditCaseDialog
+from calcmap.viewer.libraries.collections import DownloadDialog, FolderDialog, RealCasesDialog
 from calcmap.viewer.libraries.destination import create_library
 from calcmap.viewer.libraries.encoder import EncoderDialog
-from calcmap.viewer.libraries.getting import DownloadDialog, FolderDialog, RealCasesDialog
-from calcmap.viewer.libraries.sharing import offer_export
+from calcmap.viewer.libraries.export import offer_export
 from calcmap.viewer.libraries.table import offer_table
 from calcmap.viewer.state import AppState
 
 
-def library_menu(host: Host) -> list[Entry]:
+def library_menu(host: Host) -> list[MenuEntry]:
     window, state, libraries = host.window, host.state, host.state.libraries
     ways = (
         (

@@ -17,7 +17,7 @@ from calcmap.core.progress import Progress, silent
 from calcmap.core.search.findings import Findings, Malignancy, Neighbour, SuggestedTerm
 from calcmap.core.search.pathology import count_malignant
 from calcmap.core.search.query import MOST_NEIGHBOURS, Options, Query
-from calcmap.core.search.ranking import Standpoint, rank
+from calcmap.core.search.ranking import HeldOut, rank
 from calcmap.core.similarity.protocol import similarity_of
 
 
@@ -39,16 +39,16 @@ def search(
         raise CalcMapError(f"{library.folder}: the library is empty; import some cases first")
     if index.uses_encoder and not query.encoded:
         raise CalcMapError("the query was made before the image encoder was on this machine; make it again")
-    standpoint = Standpoint.of(query, library, snapshot)
-    if standpoint.own.all():
+    held_out = HeldOut.of(query, library, snapshot)
+    if held_out.own.all():
         raise CalcMapError(
             f"{library.folder}: the library holds only this patient, and a query never retrieves its own"
         )
     if draw_map and min(options.top, len(index)) > 5 * MOST_NEIGHBOURS:
         raise CalcMapError(f"a map holds at most {5 * MOST_NEIGHBOURS:,} neighbours")
 
-    plain = rank(query, standpoint, options.unrefined(), progress)
-    shown = rank(query, standpoint, options) if options.refined else plain
+    plain = rank(query, held_out, options.unrefined(), progress)
+    shown = rank(query, held_out, options) if options.refined else plain
     nearest = shown.nearest(options.top, index.examples.lesions)
     rows = nearest.rows
     layout = Neighbourhood(np.zeros((len(rows), 2)), 0)
@@ -56,33 +56,31 @@ def search(
         before: dict[Hashable, Point] = {n.lesion: n.place for n in previous.neighbours} if previous else {}
         layout = lay_out(nearest.offsets, index.examples.lesions[rows].tolist(), before)
 
-    census = index.patients_with(without=standpoint.own)
-    terms = _suggest_terms(query, standpoint, options, census, progress)
-    malignancy = count_malignant(query, standpoint, plain, census, terms)
+    census = index.patients_with(without=held_out.own)
+    terms = _suggest_terms(query, held_out, options, census, progress)
+    malignancy = count_malignant(query, held_out, plain, census, terms)
     return Findings(
-        neighbours=_neighbours(
-            query, library, standpoint, rows, np.linalg.norm(nearest.offsets, axis=1), layout.places
-        ),
+        neighbours=_neighbours(query, library, held_out, rows, np.linalg.norm(nearest.offsets, axis=1), layout.places),
         terms=terms,
         malignancy=malignancy if isinstance(malignancy, Malignancy) else None,
         no_malignancy_because=malignancy if isinstance(malignancy, str) else "",
-        measure=standpoint.measure_name(options),
+        measure=held_out.measure_name(options),
         measure_title=plain.measure.title,
         measure_training=plain.measure.training,
         term_model_title=TERM_MODELS[options.term_model].title,
         stress=layout.stress,
         simulated=snapshot.simulated,
-        own_patient_left_out=bool(standpoint.own.any()),
+        own_patient_left_out=bool(held_out.own.any()),
         encoder=snapshot.encoder,
     )
 
 
 def _suggest_terms(
-    query: Query, standpoint: Standpoint, options: Options, census: Counter[object], progress: Progress
+    query: Query, held_out: HeldOut, options: Options, census: Counter[object], progress: Progress
 ) -> tuple[SuggestedTerm, ...]:
     """Every term of the other patients, best first, and those with too few examples last."""
-    snapshot = standpoint.snapshot
-    model = snapshot.models.get(TERM_MODELS[options.term_model], standpoint.fold, progress)
+    snapshot = held_out.snapshot
+    model = snapshot.models.get(TERM_MODELS[options.term_model], held_out.fold, progress)
     scores = dict(
         zip(
             model.vocabulary,
@@ -99,9 +97,9 @@ def _suggest_terms(
 
 
 def _neighbours(
-    query: Query, library: Library, standpoint: Standpoint, rows: Array, distances: Array, places: Array
+    query: Query, library: Library, held_out: HeldOut, rows: Array, distances: Array, places: Array
 ) -> tuple[Neighbour, ...]:
-    examples, scaler = standpoint.snapshot.index.examples, standpoint.snapshot.models.worded_scaler
+    examples, scaler = held_out.snapshot.index.examples, held_out.snapshot.models.worded_scaler
     cases = {case.id: case for case in library.cases(examples.ids[rows])}
     views = np.flatnonzero(np.isin(examples.lesions, examples.lesions[rows]))
     comparisons = compare(query.features[0], examples.features[rows], scaler)

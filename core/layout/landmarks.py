@@ -14,13 +14,13 @@ _JUDGED_ON, _NEAR = 600, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Plane:
+class AtlasLayout:
     places: Array
     stress: float
     neighbours_kept: float  # the share of each case's truly nearest that are also nearest here
 
 
-def lay_out_all(points: Array, progress: Progress = silent) -> Plane:
+def lay_out_all(points: Array, progress: Progress = silent) -> AtlasLayout:
     """MDS of a few hundred landmarks; then each other case goes where its distances to them fit best."""
     order = np.random.default_rng(0).permutation(len(points))
     chosen, start = order[:_LANDMARKS], classical_mds(points)
@@ -44,7 +44,7 @@ def lay_out_all(points: Array, progress: Progress = silent) -> Plane:
     true, drawn = (distances_between(each[order[-_JUDGED_ON:]]) for each in (points, places))
     near, shown = (each.argsort(axis=1).argsort(axis=1) <= _NEAR for each in (true, drawn))
     kept = ((near & shown).sum() - len(true)) / max(near.sum() - len(true), 1)
-    return Plane(places, stress(true, drawn), float(kept))
+    return AtlasLayout(places, stress(true, drawn), float(kept))
 
 
 def clearances(places: Array) -> Array:

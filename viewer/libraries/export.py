@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from calcmap.core.library.exchange import SUFFIX, export_library, leaving_text
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 from calcmap.viewer.dialogs.base import choose_destination
-from calcmap.viewer.dialogs.leaving import Leaving, LeavingDialog
+from calcmap.viewer.dialogs.export_preview import Leaving, LeavingDialog
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.basics import label, tick_box
 

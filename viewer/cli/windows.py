@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from calcmap.core.errors import CalcMapError
-from calcmap.core.files.writing import refuse_to_overwrite
+from calcmap.core.files.atomic import refuse_to_overwrite
 from calcmap.viewer.launch import start_qt
 
 
@@ -23,9 +23,9 @@ def window(options: Namespace) -> int:
 
 
 def screenshot(options: Namespace) -> None:
-    from calcmap.core.detection.marking import mark_region
+    from calcmap.core.detection.regions import mark_region
     from calcmap.core.library.builtin import sample_case
-    from calcmap.viewer.cli.searching import library_of, marked_image, search_options
+    from calcmap.viewer.cli.queries import library_of, marked_image, search_options
 
     refuse_to_overwrite(options.out, options.image, options.marks)
     if options.image:

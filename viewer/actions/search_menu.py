@@ -5,13 +5,13 @@ from functools import partial
 from calcmap.core.annotation import TERM_MODELS
 from calcmap.core.similarity import MEASURES
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.model import Action, Choices, Entry
-from calcmap.viewer.actions.viewing import switch
+from calcmap.viewer.actions.model import Action, Choices, MenuEntry
+from calcmap.viewer.actions.view_menus import switch
 from calcmap.viewer.dialogs.measures import MeasuresDialog
 from calcmap.viewer.state import AppState
 
 
-def search_menu(host: Host) -> list[Entry]:
+def search_menu(host: Host) -> list[MenuEntry]:
     state, searching = host.state, host.state.searching
 
     def chosen() -> bool:

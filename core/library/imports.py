@@ -15,7 +15,7 @@ from calcmap.core.library.library import Added, Library
 from calcmap.core.library.records import Packed, pack
 from calcmap.core.library.table import CasesTable, case_of_row
 from calcmap.core.progress import Cancelled, Progress, in_processes, silent
-from calcmap.core.reporting import counted
+from calcmap.core.report import counted
 
 _BATCH = 32
 

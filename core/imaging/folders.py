@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.imaging.formats import NotAnImageError, open_image
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.imaging.opening import NotAnImageError, open_image
 from calcmap.core.imaging.source import Source
 from calcmap.core.progress import Progress, silent
 

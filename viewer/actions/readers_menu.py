@@ -9,13 +9,13 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.studies.scores import read_sheet
 from calcmap.core.studies.study import SUFFIX, Study, open_study, studies_in
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.model import Action, Choices, Entry
+from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.dialogs.base import choose_files
 from calcmap.viewer.studies.design import offer_design
 from calcmap.viewer.studies.organiser import StudyDialog, begin_reading
 
 
-def readers_menu(host: Host) -> list[Entry]:
+def readers_menu(host: Host) -> list[MenuEntry]:
     libraries = host.state.libraries
 
     def choose_study() -> None:

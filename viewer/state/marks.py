@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from calcmap.core.detection.marking import detect, mark_region, toggle_calcification
 from calcmap.core.detection.proposals import OFFERED_FROM, Proposal, Survey, survey
+from calcmap.core.detection.regions import detect, mark_region, toggle_calcification
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.imaging.mammogram import Mammogram

@@ -11,19 +11,19 @@ from calcmap.core.library.case import Crop, crop_of
 from calcmap.core.library.library import Library, Snapshot
 from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import Cancelled, Progress
+from calcmap.core.search.engine import search
 from calcmap.core.search.findings import Findings, Neighbour
 from calcmap.core.search.query import Options, Query
-from calcmap.core.search.searching import search
 from calcmap.viewer.faults import message_for
 from calcmap.viewer.state.images import Images
 from calcmap.viewer.state.libraries import Libraries
-from calcmap.viewer.state.marking import Marking
+from calcmap.viewer.state.marks import Marking
 from calcmap.viewer.state.pictures import Picture
 from calcmap.viewer.state.worker import Worker
 
 
 @dataclass(frozen=True)
-class Question:
+class SearchRequest:
     views: tuple[tuple[Mammogram, Cluster], ...]
     snapshot: Snapshot
     options: Options
@@ -32,7 +32,7 @@ class Question:
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class SearchResult:
     findings: Findings
     picture: Picture  # of the query
     query: Query | None = None  # None in a lesson, whose findings were saved
@@ -50,15 +50,15 @@ class Searching(QObject):
         self._patience.timeout.connect(self.changed)
         self._images, self._marking, self._libraries, self._worker = images, marking, libraries, worker
         self.options = Options()
-        self.answer: Answer | None = None
+        self.answer: SearchResult | None = None
         self.obstacle = ""  # why there is no answer
         self.selected: Neighbour | None = None
         self.selected_view = 0  # 0: the view that matched; then the lesion's others
         self.hovered: Neighbour | None = None
         self.lit_term = ""
         self.frozen = False  # the answer was given, and is not searched for
-        self._asked: Question | None = None
-        self._answered: Question | None = None
+        self._asked: SearchRequest | None = None
+        self._answered: SearchRequest | None = None
         self._subject: object = None
         for signal in (images.hung_changed, images.changed, marking.changed, libraries.changed):
             signal.connect(self._ask)
@@ -122,7 +122,7 @@ class Searching(QObject):
         self.lit_term = "" if term == self.lit_term else term
         self.selection_changed.emit()
 
-    def show(self, answer: Answer | None, obstacle: str = "") -> None:
+    def show(self, answer: SearchResult | None, obstacle: str = "") -> None:
         """The case under comparison stays so, if the user chose it and it is still among the neighbours."""
         before = self.findings.neighbours if self.findings else ()
         kept = self.selected.case.id if self.selected and self.selected not in before[:1] else None
@@ -156,7 +156,7 @@ class Searching(QObject):
             return
         if self.options.measure not in ("", *snapshot.measures):
             self.options = replace(self.options, measure="")
-        question = Question(
+        question = SearchRequest(
             views, snapshot, self.options, self._marking.patient_id(document) if document else "", library
         )
         if question != self._asked:
@@ -179,26 +179,26 @@ class Searching(QObject):
             return "The library is being made ready." if self._libraries.opening else "Open a library to search."
         return ""
 
-    def _submit(self, question: Question) -> None:
+    def _submit(self, question: SearchRequest) -> None:
         last, patient_id = self.answer, question.patient_id
         same_views = self._answered and (self._answered.views, self._answered.patient_id) == (
             question.views,
             patient_id,
         )
 
-        def answer(progress: Progress) -> Answer:
+        def answer(progress: Progress) -> SearchResult:
             if last and last.query and same_views and last.query.encoded == bool(encoder_file()):
                 query, picture = last.query, last.picture
             else:
                 crop: Crop = crop_of(*question.views[0], with_locator=False)
                 query, picture = Query.of(question.views, patient_id), Picture.of(crop)
-            return Answer(
+            return SearchResult(
                 search(query, question.library, question.options, last.findings if last else None, progress),
                 picture,
                 query,
             )
 
-        def arrive(found: Answer) -> None:
+        def arrive(found: SearchResult) -> None:
             self._answered = question
             self.show(found)
 

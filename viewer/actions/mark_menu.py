@@ -5,14 +5,14 @@ from functools import partial
 from calcmap.core.marks.model import DEFAULT_SENSITIVITY
 from calcmap.core.search.wording import cluster_text
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.model import Action, Choices, Entry
+from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.display import Tool
 
 _TOOL_KEYS = {Tool.WINDOW: "W", Tool.BOX: "B", Tool.ELLIPSE: "E", Tool.LASSO: "L", Tool.RULER: "R"}
 
 
-def mark_menu(host: Host) -> list[Entry]:
+def mark_menu(host: Host) -> list[MenuEntry]:
     state, marking, images = host.state, host.state.marking, host.state.images
     tools = (
         Action(

@@ -6,30 +6,30 @@ from pathlib import Path
 
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
-from calcmap.core.reporting import counted
-from calcmap.core.teaching.choosing import look_alikes, typical_cases
+from calcmap.core.report import counted
+from calcmap.core.teaching.exemplars import look_alikes, typical_cases
 from calcmap.core.teaching.lesson import SUFFIX, Lesson, lessons_here
 from calcmap.core.teaching.quiz import Quiz
 from calcmap.core.teaching.results import pool_results, summarise
 from calcmap.core.teaching.shipped import shipped_lesson, shipped_titles
 from calcmap.core.teaching.stages import Stage
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.model import Action, Choices, Entry
+from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.dialogs.base import Ask, Dialog, choose_destination, choose_files
 from calcmap.viewer.dialogs.report import ReportDialog
 from calcmap.viewer.state.steps import capture
 from calcmap.viewer.teaching.explain import offer_explanation
+from calcmap.viewer.teaching.export import offer_lesson_export
 from calcmap.viewer.teaching.galleries import EXAMPLES, Compose, DrawDialog, LexiconDialog, LookAlikesDialog
 from calcmap.viewer.teaching.handout import Handout
 from calcmap.viewer.teaching.presenter import Presenter
 from calcmap.viewer.teaching.quiz import QuizWindow
-from calcmap.viewer.teaching.sharing import offer_lesson_export
 from calcmap.viewer.widgets.basics import button, column, label, row
 
 _LOOK_ALIKES = 8
 
 
-def teach_menu(host: Host) -> list[Entry]:
+def teach_menu(host: Host) -> list[MenuEntry]:
     window, state, authoring = host.window, host.state, host.authoring
 
     def has_steps() -> bool:

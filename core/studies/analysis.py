@@ -9,12 +9,12 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.features.catalogue import PAPER_COLUMNS
-from calcmap.core.features.scaling import Scaler
+from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import Examples
 from calcmap.core.library.library import Library, Snapshot
 from calcmap.core.library.models import EVERYONE
 from calcmap.core.progress import Progress, silent
-from calcmap.core.reporting import Figure, FigureTable, Plot, Report, Series
+from calcmap.core.report import Figure, FigureTable, Plot, Report, Series
 from calcmap.core.similarity import MEASURES, READERS, tuned
 from calcmap.core.similarity.pairs import FEWEST_PAIRS, ScoredPairs, draw_pairs, with_identities
 from calcmap.core.similarity.symmetric import SymmetricSvr, choose_settings

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from calcmap.core.marks.document import marks_of, save_marks
 from calcmap.core.search.wording import report_sentence
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.model import Action, Choices, Entry
-from calcmap.viewer.actions.opening import open_marks, open_paths
+from calcmap.viewer.actions.model import Action, Choices, MenuEntry
+from calcmap.viewer.actions.paths import open_marks, open_paths
 from calcmap.viewer.dialogs.base import choose_destination, choose_files, choose_folder
 from calcmap.viewer.export.findings import PdfDialog
 from calcmap.viewer.export.pages import sharp_image
@@ -19,7 +19,7 @@ from calcmap.viewer.qt import save_png
 _PICTURE_PIXELS = 5_000_000  # more would hold up the window while it is drawn
 
 
-def file_menu(host: Host) -> list[Entry]:
+def file_menu(host: Host) -> list[MenuEntry]:
     window, state = host.window, host.state
     return [
         Action("Open images…", partial(choose_images, host), "Ctrl+O", button="Open"),

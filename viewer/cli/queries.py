@@ -5,14 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from calcmap.core.detection.loading import load_clusters
-from calcmap.core.detection.marking import mark_region
+from calcmap.core.detection.imported import load_clusters
+from calcmap.core.detection.regions import mark_region
 from calcmap.core.errors import CalcMapError, blaming
-from calcmap.core.evaluation import evaluating
+from calcmap.core.evaluation import summary
 from calcmap.core.files.tables import Row
+from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.imaging.opening import open_image
 from calcmap.core.lexicon import Acquisition, Axis, parse_acquisition
 from calcmap.core.library.builtin import builtin_library
 from calcmap.core.library.library import Library
@@ -20,11 +20,11 @@ from calcmap.core.library.table import CasesTable, marked_row
 from calcmap.core.marks.document import read_marks
 from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import in_processes
-from calcmap.core.reporting import Report, aligned, counted
+from calcmap.core.report import Report, aligned, counted
 from calcmap.core.search import wording
+from calcmap.core.search.engine import search
 from calcmap.core.search.findings import Findings
 from calcmap.core.search.query import Options, Query
-from calcmap.core.search.searching import search
 from calcmap.viewer.bundled import seed_data_folder
 from calcmap.viewer.cli.images import say_which_frame
 from calcmap.viewer.cli.output import complain, emit, result, say, show_progress
@@ -131,7 +131,7 @@ def _for_people(findings: Findings) -> str:
 
 def evaluate(options: Namespace) -> None:
     library = library_of(options)
-    present(lambda: evaluating.evaluate(library, options.quick, show_progress), options)
+    present(lambda: summary.evaluate(library, options.quick, show_progress), options)
 
 
 def present(make_report: Callable[[], Report], options: Namespace) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.model import Action, Choices, Entry
+from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.dialogs.base import Ask
 from calcmap.viewer.dialogs.spacing import SpacingDialog
 from calcmap.viewer.state import AppState
@@ -22,7 +22,7 @@ def switch(state: AppState, text: str, name: str, keys: str, button: str = "") -
     return Action(text, lambda: state.display.set(**{name: not is_on()}), keys, checked=is_on, button=button)
 
 
-def view_menu(host: Host) -> list[Entry]:
+def view_menu(host: Host) -> list[MenuEntry]:
     state, viewport, workspace, window = host.state, host.state.viewport, host.workspace, host.window
     return [
         Action("Fit", viewport.fit, "0", host.has_image, button="Fit"),
@@ -68,7 +68,7 @@ def view_menu(host: Host) -> list[Entry]:
     ]
 
 
-def image_menu(host: Host) -> list[Entry]:
+def image_menu(host: Host) -> list[MenuEntry]:
     state, images = host.state, host.state.images
 
     def several() -> bool:
