@@ -14,8 +14,8 @@ from train_speck_filter import DRAWING_MM, SIDE, calcifications, impostors, log_
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.regions import mark_region
+from calcmap.core.detection.scene import Scene
 from calcmap.core.features.catalogue import ENCODING_LENGTH
-from calcmap.core.features.description import Scene
 from calcmap.core.features.encoding import pooled_tokens
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import from_array

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from calcmap.core.detection.scene import Scene
 from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION
-from calcmap.core.features.description import Scene, describe
+from calcmap.core.features.description import describe
+from calcmap.core.features.encoding import encode
 from calcmap.core.library import database, records
 from calcmap.core.library.case import Crop
 from calcmap.core.library.records import Row
@@ -36,7 +38,8 @@ def add_encodings(file: Path, progress: Progress) -> int:
     """Gives the number of cases that lacked one."""
 
     def encoded(crop: Crop, measured: bytes) -> dict[str, Row]:
-        encoding = Scene.of(crop.patch, crop.cluster).encoding().astype("<f4").tobytes()
+        scene = Scene.of(crop.patch, crop.cluster)
+        encoding = encode(*scene.region(), scene.confidence).astype("<f4").tobytes()
         return {"cases": {"features": measured + encoding, "features_version": ENCODED_VERSION}}
 
     return _revise_all(file, ENCODED_VERSION, encoded, "Encoding the library’s cases", progress)
