@@ -28,7 +28,10 @@ from calcmap.core.studies.agreement import (
 )
 from calcmap.core.studies.study import Study
 
+Predictor = Callable[[Array], Array]  # from a mask of the pairs to learn from, to a score for every pair
+
 _FOLDS = 5
+_CLEAR_SHARE, _CLEAR_STANDARD_ERRORS = 0.05, 2.5
 _WORTH_GOING_ON = 0.05  # the share by which the error fell over the last third of the pairs
 _NOTE = (
     "Mean squared error on the 0 to 10 scale. Unseen cases: pairs with a patient of whom the model saw no pair."
@@ -84,13 +87,15 @@ def analyse(
     return Report(summary, tuple(tables), tuple(plots))
 
 
-def _errors(
-    snapshot: Snapshot, evidence: Evidence, disagreement: float, progress: Progress
-) -> tuple[FigureTable, Plot, str]:
+def _present_measure(snapshot: Snapshot) -> str:
+    """Once adopted, a readers' measure has seen these scores, so the comparison is with the one before it."""
+    return snapshot.default_measure if snapshot.default_measure not in READERS else "learned"
+
+
+def _predictors(snapshot: Snapshot, evidence: Evidence, progress: Progress) -> dict[str, Predictor]:
+    """Those of READERS, then "present" and "mean" to compare them with."""
     examples, pairs = evidence.examples, evidence.pairs
-    # Once adopted, a readers' measure has seen these scores, so the comparison is with the one before it.
-    name = snapshot.default_measure if snapshot.default_measure not in READERS else "learned"
-    present = snapshot.models.get(MEASURES[name], EVERYONE).transform(examples.features)
+    present = snapshot.models.get(MEASURES[_present_measure(snapshot)], EVERYONE).transform(examples.features)
     present_gaps = np.square(present[pairs.rows[:, 0]] - present[pairs.rows[:, 1]]).sum(axis=1, keepdims=True)
     tuned_gaps = tuned.ReadersTuned.fit_scores(examples, pairs[np.arange(0)]).gaps(examples, pairs.rows)
     points = Scaler.fit(examples.features, PAPER_COLUMNS).unit(examples.features)
@@ -101,25 +106,40 @@ def _errors(
         )
         return model.predict(points[pairs.rows[:, 0]], points[pairs.rows[:, 1]])
 
-    def by_weights(gaps: Array) -> Callable[[Array], Array]:
+    def by_weights(gaps: Array) -> Predictor:
         return lambda seen: tuned.predicted(tuned.fit_parameters(gaps[seen], pairs.scores[seen]), gaps)
 
-    def error(predict: Callable[[Array], Array], masks: Iterator[Array], share: float = 1) -> Figure:
-        # With a share, only the earlier pairs are learned from: the study as it stood then.
-        earlier = np.arange(len(pairs)) < share * len(pairs)
-        return Figure(
-            float(np.concatenate([np.square(predict(seen & earlier) - pairs.scores)[~seen] for seen in masks]).mean())
-        )
+    return {
+        "readers": by_svr,
+        "readers-tuned": by_weights(tuned_gaps),
+        "present": by_weights(present_gaps),
+        "mean": lambda seen: np.full(len(pairs), pairs.scores[seen].mean()),
+    }
 
-    models = {
-        MEASURES["readers"].title: by_svr,
-        MEASURES["readers-tuned"].title: by_weights(tuned_gaps),
-        f"Present measure: {MEASURES[name].title}": by_weights(present_gaps),
-        "Always the mean score": lambda seen: np.full(len(pairs), pairs.scores[seen].mean()),
+
+def _squared_errors(predict: Predictor, pairs: ScoredPairs, masks: Iterator[Array], share: float = 1) -> Array:
+    """Of each pair that is held out. With a share, only the earlier pairs are learned from: the study as it stood."""
+    earlier, seen = np.arange(len(pairs)) < share * len(pairs), np.array(list(masks))
+    errors = np.array([np.square(predict(mask & earlier) - pairs.scores) for mask in seen])
+    return np.asarray(np.ma.masked_array(errors, seen).mean(axis=0).compressed())
+
+
+def _errors(
+    snapshot: Snapshot, evidence: Evidence, disagreement: float, progress: Progress
+) -> tuple[FigureTable, Plot, str]:
+    pairs, predictors = evidence.pairs, _predictors(snapshot, evidence, progress)
+
+    def error(name: str, masks: Iterator[Array], share: float = 1) -> Figure:
+        return Figure(float(_squared_errors(predictors[name], pairs, masks, share).mean()))
+
+    titles = {
+        **{name: MEASURES[name].title for name in ("readers", "readers-tuned")},
+        "present": f"Present measure: {MEASURES[_present_measure(snapshot)].title}",
+        "mean": "Always the mean score",
     }
     rows = {
-        title: {"unseen_pairs": error(model, evidence.by_pairs()), "unseen_cases": error(model, evidence.by_cases())}
-        for title, model in models.items()
+        title: {"unseen_pairs": error(name, evidence.by_pairs()), "unseen_cases": error(name, evidence.by_cases())}
+        for name, title in titles.items()
     }
     rows["One reader against the others"] = dict.fromkeys(("unseen_pairs", "unseen_cases"), Figure(disagreement))
     table = FigureTable(
@@ -131,8 +151,8 @@ def _errors(
     )
 
     shares = np.array([1 / 6, 1 / 3, 1 / 2, 2 / 3, 5 / 6, 1])
-    curve = np.array([error(by_weights(tuned_gaps), evidence.by_pairs(), share).value for share in shares])
-    flat = np.full(len(shares), error(by_weights(present_gaps), evidence.by_pairs()).value)
+    curve = np.array([error("readers-tuned", evidence.by_pairs(), share).value for share in shares])
+    flat = np.full(len(shares), error("present", evidence.by_pairs()).value)
     series = (
         Series("tuned", shares * len(pairs), curve),
         Series("present measure", shares * len(pairs), flat, style="reference"),
@@ -145,13 +165,39 @@ def _errors(
     return table, Plot("learning_curve", "Learning curve", "Pairs scored", "Error on unseen pairs", series), verdict
 
 
+def _clearly_lower(errors: Array, others: Array) -> bool:
+    """By a margin that matters, and that chance would rarely give on these same pairs."""
+    gains = others - errors
+    standard_error = gains.std(ddof=1) / np.sqrt(len(gains))
+    return bool(gains.mean() > max(_CLEAR_SHARE * others.mean(), _CLEAR_STANDARD_ERRORS * standard_error))
+
+
+def _refuse_unless_it_predicts(snapshot: Snapshot, evidence: Evidence, measure: str, progress: Progress) -> None:
+    predictors = _predictors(snapshot, evidence, progress)
+    own, present, mean = (
+        _squared_errors(predictors[name], evidence.pairs, evidence.by_cases()) for name in (measure, "present", "mean")
+    )
+    if not _clearly_lower(own, mean):
+        raise CalcMapError(
+            "Not adopted: on unseen cases, this measure predicts the scores no better than guessing their mean,"
+            f" or too little better to be sure (error {own.mean():.2f} against {mean.mean():.2f})."
+            " Choose consistent readers, or add more pairs."
+        )
+    if _clearly_lower(present, own):
+        raise CalcMapError(
+            "Not adopted: on unseen cases, the present measure predicts the scores clearly better than this one"
+            f" (error {present.mean():.2f} against {own.mean():.2f}). Try the other measure, or add more pairs."
+        )
+
+
 def adopt(library: Library, study: Study, means: Array, measure: str, progress: Progress = silent) -> None:
-    """Make one of READERS the library's measure."""
+    """Make one of READERS the library's measure, if the scores show that it has learned something."""
     evidence = Evidence.of(library.snapshot(), study, means)
     if len(evidence.pairs) < 2 * FEWEST_PAIRS:
         raise CalcMapError(
             f"the chosen readers have scored {len(evidence.pairs)} pairs, and training needs {2 * FEWEST_PAIRS}"
         )
+    _refuse_unless_it_predicts(library.snapshot(), evidence, measure, progress)
     rows = [
         (*pair, score)
         for pair, score in zip(

@@ -5,6 +5,8 @@ import pytest
 from scipy import stats
 
 from calcmap.core.api import CalcMapError, Library, Options, Query, search
+from calcmap.core.library.models import EVERYONE
+from calcmap.core.similarity import MEASURES
 from calcmap.core.studies import analysis, scores
 from calcmap.core.studies.agreement import Panel, consensus, kendalls_w, reader_map, spearman
 from calcmap.core.studies.showings import Reading, showings
@@ -141,6 +143,24 @@ def test_adopting_and_going_back(site, study, measure):
     assert "readers" in search(query, site).measure_title and liking() > unadopted
     analysis.go_back(site)
     assert search(query, site).to_json() == before.to_json()
+
+
+@pytest.mark.parametrize(("measure", "seeds"), [("readers", 1), ("readers-tuned", 5)])
+def test_random_scores_are_never_adopted(site, study, measure, seeds):
+    for seed in range(seeds):
+        guesses = np.random.default_rng(seed).uniform(0, 10, len(study.pairs))
+        with pytest.raises(CalcMapError, match="no better than guessing their mean"):
+            analysis.adopt(site, study, guesses, measure)
+    assert measure not in site.snapshot().measures
+
+
+def test_a_measure_that_does_worse_than_the_present_one_is_not_adopted(site, study):
+    snapshot = site.snapshot()
+    examples = snapshot.index.examples
+    present = snapshot.models.get(MEASURES["learned"], EVERYONE).transform(examples.features)
+    first, second = present[np.searchsorted(examples.ids, study.pairs).T]
+    with pytest.raises(CalcMapError, match="the present measure predicts the scores clearly better"):
+        analysis.adopt(site, study, 10 / (1 + np.square(first - second).sum(axis=1)), "readers")
 
 
 def test_a_new_round_asks_only_new_pairs(site, study):
