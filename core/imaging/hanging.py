@@ -68,17 +68,38 @@ def group_studies(images: Iterable[Mammogram]) -> list[Examination]:
     groups: dict[tuple[tuple[str, str], date | None, str], list[Mammogram]] = {}
     for image in images:
         visit = image.visit
-        key = (
-            visit.patient,
-            visit.day,
-            "" if visit.day else visit.study_uid,
-        )
-        groups.setdefault(key, []).append(image)
+        groups.setdefault((visit.patient, visit.day, "" if visit.day else visit.study_uid), []).append(image)
     studies = [
         Examination(who, day, tuple(sorted(found, key=_reading_order))) for (who, day, _), found in groups.items()
     ]
     patients = list(dict.fromkeys(study.patient for study in studies))
     return sorted(studies, key=lambda s: (patients.index(s.patient), -(s.day or date.min).toordinal()))
+
+
+def why_not_pooled(images: Sequence[Mammogram]) -> str:
+    """Why clusters on these images, one on each, cannot be views of one lesion. Empty where they can.
+
+    They must be different views of one breast in one examination. A file that says nothing contradicts no other.
+    """
+    visits = [image.visit for image in images]
+    if _differ(visit.patient_id for visit in visits) or _differ(visit.patient[1] for visit in visits):
+        return "the images are of different patients"
+    dated = all(visit.day for visit in visits)
+    if _differ(visit.day for visit in visits) or (not dated and _differ(visit.study_uid for visit in visits)):
+        return "the images are from different examinations"
+    if _differ(image.side for image in images):
+        return "the images are of different breasts"
+    if len({image.frames for image in images}) < len(images):
+        return "two of the clusters are on the same image"
+    # A repeat, or the raw and the processed form of one exposure, would count one view twice.
+    views = [image.label for image in images if image.view]
+    if len(set(views)) < len(views):
+        return "two of the images show the same view"
+    return ""
+
+
+def _differ(facts: Iterable[object]) -> bool:
+    return len(set(filter(None, facts))) > 1
 
 
 def _reading_order(image: Mammogram) -> tuple[bool, bool, int, bool]:
