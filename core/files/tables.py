@@ -22,6 +22,11 @@ class Row:
     line: int
     cells: Mapping[str, str]
     fault: str = ""
+    sheet: str = ""  # named only where the table runs over several
+
+    @property
+    def where(self) -> str:
+        return f"sheet {self.sheet}, line {self.line}" if self.sheet else f"line {self.line}"
 
     def text(self, column: str) -> str:
         if self.fault:

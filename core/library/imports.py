@@ -58,7 +58,7 @@ def import_table(
         raise CalcMapError(f"{cases.path}: the table has no rows below its header")
     entries = (
         Entry(
-            f"{cases.path}, line {row.line}",
+            f"{cases.path}, {row.where}",
             partial(case_of_row, row, cases.path.parent, spacing, cases.keep),
         )
         for row in rows

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -64,7 +64,7 @@ class CasesTable:
     def rows(self) -> list[Row]:
         """With their cells under CalcMap's names."""
         names = dict(self.headings) | {heading: heading for heading in self.keep}
-        return [Row(r.line, {name: r.cells.get(h, "") for name, h in names.items()}, r.fault) for r in self.table.rows]
+        return [replace(r, cells={name: r.cells.get(h, "") for name, h in names.items()}) for r in self.table.rows]
 
 
 def marked_row(row: Row, folder: Path, spacing: Spacing | None = None) -> tuple[Mammogram, Cluster]:

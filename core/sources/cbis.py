@@ -50,7 +50,7 @@ def read_views(tables: Iterable[Path]) -> list[View]:
     views = []
     for table in tables:
         for row in read_table(table, ["patient_id", "cropped_image_file_path", "roi_mask_file_path"]).rows:
-            with blaming(f"{table}, line {row.line}", "not a row of CBIS-DDSM’s table"):
+            with blaming(f"{table}, {row.where}", "not a row of CBIS-DDSM’s table"):
                 views.append(_view(row))
     return views
 

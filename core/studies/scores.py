@@ -120,7 +120,7 @@ def _from_table(path: Path, library: Library, study: Study) -> list[Sheet]:
     }
     sheets: dict[tuple[str, str], list[Score]] = {}
     for row in read_table(path, ["reader", "score", "pair"], ["reader", "score", "case_a", "case_b"]).rows:
-        with blaming(f"line {row.line}", "cannot be read"):
+        with blaming(row.where, "cannot be read"):
             if (value := row.number("score")) is None:
                 continue
             reader, pair, showing = row.unquoted("reader"), _place_of(row, places), int(row.number("showing") or 1) - 1

@@ -53,7 +53,7 @@ def pool_results(paths: Iterable[Path]) -> list[ResultRow]:
     spellings: dict[str, str] = {}
     for path in paths:
         for row in read_table(path, COLUMNS).rows:
-            with blaming(f"{path}, line {row.line}", "not a quiz result"):
+            with blaming(f"{path}, {row.where}", "not a quiz result"):
                 result = {column: row.unquoted(column) for column in COLUMNS}
                 result |= {
                     c: plain(result[c]) for c in COLUMNS if c.endswith("_right") or c in ("simulated", "pathology")

@@ -87,7 +87,7 @@ def _query_table(options: Namespace, how: Options) -> int:
         raise CalcMapError(f"{table.path}: the table has no rows below its header")
     work = partial(_query_of_row, table.path, options.spacing, options.patient, options.acquisition)
     for row, found in zip(rows, in_processes(work, rows, len(rows)), strict=True):
-        name = row.cells.get("case_id") or f"line {row.line}"
+        name = row.cells.get("case_id") or row.where
         if isinstance(found, str):
             failed = True
             complain(found)
@@ -104,7 +104,7 @@ def _query_of_row(
 ) -> tuple[Query, int] | str:
     """The row's query and its number of calcifications, or what is wrong with it. None of its labels is read."""
     try:
-        with blaming(f"{table}, line {row.line}", "cannot be read"):
+        with blaming(f"{table}, {row.where}", "cannot be read"):
             marked = marked_row(row, table.parent, spacing)
             kind = parse_acquisition(row.text("acquisition")) or acquisition
             return Query.of([marked], row.identifier("patient_id") or patient, kind), len(marked[1].calcifications)

@@ -21,7 +21,7 @@ def read_points(path: Path, image: Mammogram) -> Drawing:
         raise CalcMapError(f"these points belong to another image than {Path(image.name).name}")
     clusters: dict[tuple[str, int | None], list[Point]] = {}
     for row in rows:
-        with blaming(f"line {row.line}", "cannot be read"):
+        with blaming(row.where, "cannot be read"):
             x, y = _coordinate(row, x_column), _coordinate(row, y_column)
             frame, slice_ = row.number("frame"), row.number("slice")  # ImageJ counts its slices from 1
             frame = frame if slice_ is None else slice_ - 1
