@@ -26,6 +26,7 @@ MAX_FRAMES = 2_000
 class Frame:
     pixels: Array  # unsigned 16-bit codes, in stored orientation
     grey: GreyScale
+    in_colour: bool = False  # the file's pixels were, before they were made grey
 
     @cached_property
     def windows(self) -> tuple[Voi, ...]:
@@ -116,6 +117,7 @@ class Mammogram:
     visit: Visit = Visit()
     read_rough: Callable[[int], Frame | None] = lambda _: None  # so many times smaller, where that is much quicker
     read_tags: Callable[[], list[Tag]] = list
+    other_subject: str = ""  # what the header names in place of an X-ray of a breast, such as "an MRI"
 
     def __post_init__(self) -> None:
         if self.rows < 1 or self.columns < 1:
@@ -140,6 +142,13 @@ class Mammogram:
         kinds = (Acquisition.MAGNIFICATION, Acquisition.TOMOSYNTHESIS, Acquisition.SYNTHETIC)
         kind = self.acquisition if self.acquisition in kinds else None
         return " ".join(dict.fromkeys(w for w in (self.side, self.view, kind, *self.modifiers) if w))
+
+    @cached_property
+    def not_a_mammogram(self) -> str:
+        """Why it cannot be one, as a clause; empty where nothing speaks against it. It may decode the pixels."""
+        if self.other_subject:
+            return f"its header says that it shows {self.other_subject}"
+        return "it is a colour picture" if self.frame().in_colour else ""
 
     def frame(self, index: int | None = None) -> Frame:
         """One frame, counted from 0; by default the middle one."""

@@ -74,6 +74,7 @@ def _tiff_frame(data: bytes, index: int) -> Frame:
 
 def grey_frame(pixels: Array, inverted: bool = False) -> Frame:
     """A frame from grey or colour samples of any numeric type."""
+    in_colour = pixels.ndim == 3 and pixels.shape[2] >= 3 and _is_in_colour(pixels)
     if pixels.ndim == 3:
         colour = pixels.shape[2] >= 3
         pixels = cv2.cvtColor(pixels[..., :3], cv2.COLOR_RGB2GRAY) if colour else pixels[..., 0]
@@ -86,4 +87,18 @@ def grey_frame(pixels: Array, inverted: bool = False) -> Frame:
         scale = GreyScale.linear((high - low) / (CODES - 1) or 1, low)
         pixels = np.rint((pixels - low) / (scale.values[1] - low))
     presets = _AS_SAVED if pixels.dtype == np.uint8 else ()
-    return Frame(pixels.astype(np.uint16), GreyScale(scale.values, inverted, presets=presets))
+    return Frame(pixels.astype(np.uint16), GreyScale(scale.values, inverted, presets=presets), in_colour)
+
+
+def _is_in_colour(pixels: Array) -> bool:
+    """Coloured labels on a grey image are not enough, nor is the tint of a film, which follows its brightness."""
+    step = max(1, max(pixels.shape) // 128)
+    samples = pixels[::step, ::step, :3].reshape(-1, 3).astype(float)
+    samples /= max(samples.max(), 1e-30)
+    brightness = samples.mean(axis=1, keepdims=True)
+    chroma = samples - brightness
+    if not np.mean(np.ptp(samples, axis=1) > 0.06) > 0.25:
+        return False
+    powers = brightness ** np.arange(5)
+    tint = powers @ np.linalg.lstsq(powers, chroma, rcond=None)[0]
+    return bool(np.median(np.ptp(chroma - tint, axis=1)) > 0.02)

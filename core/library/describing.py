@@ -9,7 +9,7 @@ from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION
 from calcmap.core.features.description import describe
 from calcmap.core.features.encoding import encode
 from calcmap.core.library import database, records
-from calcmap.core.library.case import Crop
+from calcmap.core.library.crop import Crop
 from calcmap.core.library.records import Row
 from calcmap.core.progress import Progress, in_parallel
 

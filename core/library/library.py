@@ -20,7 +20,8 @@ from typing import Any, Self
 from calcmap.core.encoder.running import NAME, encoder_file
 from calcmap.core.errors import CalcMapError
 from calcmap.core.library import database, records
-from calcmap.core.library.case import UNNAMED, Case, Crop
+from calcmap.core.library.case import UNNAMED, Case
+from calcmap.core.library.crop import Crop
 from calcmap.core.library.describing import add_encodings, update_features
 from calcmap.core.library.index import NAMELESS, Index
 from calcmap.core.library.labels import Labels

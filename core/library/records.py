@@ -19,7 +19,8 @@ from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import MAX_PIXELS
 from calcmap.core.imaging.patch import MAX_SIDE_MM, Patch
 from calcmap.core.imaging.pictures import thumbnail
-from calcmap.core.library.case import Crop, NewCase
+from calcmap.core.library.case import NewCase
+from calcmap.core.library.crop import Crop
 from calcmap.core.library.database import transaction
 from calcmap.core.library.labels import Labels
 from calcmap.core.marks.document import cluster_from_json, cluster_to_json

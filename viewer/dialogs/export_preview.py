@@ -10,7 +10,7 @@ from shiboken6 import isValid
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.pictures import picture
-from calcmap.core.library.case import Crop
+from calcmap.core.library.crop import Crop
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.faults import message_for
 from calcmap.viewer.qt import grey_image

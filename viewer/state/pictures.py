@@ -11,7 +11,8 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Box
 from calcmap.core.imaging.pictures import picture, thumbnail_pixels
 from calcmap.core.imaging.pyramid import Pyramid
-from calcmap.core.library.case import Case, Crop
+from calcmap.core.library.case import Case
+from calcmap.core.library.crop import Crop
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
 from calcmap.viewer.qt import grey_image

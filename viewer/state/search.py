@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from calcmap.core.encoder.running import encoder_file
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.library.case import Crop, crop_of
+from calcmap.core.library.crop import Crop, crop_of
 from calcmap.core.library.library import Library, Snapshot
 from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import Cancelled, Progress

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.shown import Shown
-from calcmap.core.library.case import crop_of
+from calcmap.core.library.crop import crop_of
 from calcmap.core.teaching.images import load_image, store_image
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage

@@ -14,6 +14,7 @@ from calcmap.core.imaging.dicom import facts
 from calcmap.core.imaging.dicom.attributes import number, text
 from calcmap.core.imaging.dicom.pixels import check_supported, decode_frame, decode_rough
 from calcmap.core.imaging.dicom.presentation import is_for_processing
+from calcmap.core.imaging.dicom.subject import other_subject
 from calcmap.core.imaging.dicom.tags import list_tags
 from calcmap.core.imaging.mammogram import Frame, Frames, Mammogram
 from calcmap.core.imaging.source import Source
@@ -65,6 +66,7 @@ def open_dicom(source: Source) -> Mammogram:
         visit=facts.visit(header),
         read_rough=partial(_read_rough, source, header, start),
         read_tags=lambda: list_tags(header.file_meta) + list_tags(header),
+        other_subject=other_subject(header),
     )
 
 
