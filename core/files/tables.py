@@ -1,15 +1,17 @@
-"""CSV and xlsx tables as people save them: any separator, a title above the header, empty rows."""
+"""Tables as people save them: a title above the header, empty rows, merged cells, several sheets."""
 
 import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
 from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.files.sheets import Line, Sheet, Span, readings_of
 from calcmap.core.lexicon import is_blank, plain
 
 MAX_ROWS = 500_000
@@ -62,6 +64,12 @@ class Row:
 class Table:
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
+    other_sheets: tuple[str, ...] = ()  # they hold something, but not this table
+
+    @property
+    def notice(self) -> str:
+        names = ", ".join(map(repr, self.other_sheets))
+        return names and f"Sheets left out, as they lack the table’s header: {names}."
 
 
 def column_key(heading: str) -> str:
@@ -69,61 +77,86 @@ def column_key(heading: str) -> str:
 
 
 def read_table(path: Path, *headers: Iterable[str], any_header: bool = False) -> Table:
-    """Read the table below the first row that holds all the columns of one of `headers`.
+    """Read what lies below the first row that holds all the columns of one of `headers`, on every sheet with one.
 
-    Failing that, with `any_header`, below the fullest of the first rows.
+    Failing that, with `any_header`, the fullest of the first rows is the header.
     """
     wanted = [set(header) for header in headers]
     with blaming(path, "cannot be read as a table"):
         if path.stat().st_size > MAX_BYTES:
             raise CalcMapError(f"the table is larger than {MAX_BYTES // 2**20} MB")
-        readings = _sheets(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _splittings(path)
-        candidates = []
-        for reading in readings:
-            numbered = enumerate(reading, start=1)
-            first = list(islice(numbered, _HEADER_WITHIN_ROWS))
-            for line, cells in first:
-                columns, below = [column_key(cell) for cell in cells], chain(first[line:], numbered)
-                if any(header <= set(columns) for header in wanted):
-                    return _table(columns, below)
-                candidates.append((columns, below))
-        if any_header and candidates:
-            return _table(*max(candidates, key=lambda found: sum(name[:1].isalpha() for name in found[0])))
+        tried = []
+        for sheets in readings_of(path.read_bytes()):
+            tops = [_Top(sheet, list(islice(sheet.lines, _HEADER_WITHIN_ROWS))) for sheet in sheets]
+            if any(top.header(wanted) for top in tops):
+                return _table(tops, wanted)
+            tried += [(_columns(line), tops) for top in tops for line in top.lines]
+        if any_header and tried:
+            columns, tops = max(tried, key=lambda found: sum(name[:1].isalpha() for name in found[0]))
+            return _table(tops, [set(filter(None, columns))])
         raise CalcMapError(f"found no header row with {' and '.join(map(repr, sorted(wanted[0])))}")
 
 
-def _splittings(path: Path) -> Iterable[Iterable[list[str]]]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise CalcMapError("the text is not UTF-8; save it as 'CSV UTF-8' or as xlsx") from error
-    for separator in ",;\t|":
-        yield csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+@dataclass(frozen=True)
+class _Top:
+    """The first lines of a sheet, among which its header is sought."""
+
+    sheet: Sheet
+    lines: list[Line]
+
+    def header(self, wanted: list[set[str]]) -> Line | None:
+        return next((line for line in self.lines if any(names <= set(_columns(line)) for names in wanted)), None)
 
 
-def _sheets(path: Path) -> Iterable[Iterable[list[str]]]:
-    import openpyxl  # slow to import, and only spreadsheets need it
-
-    book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # some writers record a wrong size, which would cut the table short
-        yield (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
+def _columns(header: Line) -> list[str]:
+    return [column_key(cell) for cell in header.cells]
 
 
-def _table(columns: list[str], numbered: Iterable[tuple[int, list[str]]]) -> Table:
-    named = [column for column in columns if column]
-    if repeated := sorted({column for column in named if named.count(column) > 1}):
+def _table(tops: list[_Top], wanted: list[set[str]]) -> Table:
+    parts = [(top, header) for top in tops if (header := top.header(wanted))]
+    columns = tuple(dict.fromkeys(name for _, header in parts for name in _columns(header) if name))
+    below = (_rows(top, header, top.sheet.name if len(parts) > 1 else "") for top, header in parts)
+    if len(rows := list(islice(chain.from_iterable(below), MAX_ROWS + 1))) > MAX_ROWS:
+        raise CalcMapError(f"the table has more than {MAX_ROWS:,} rows")
+    others = [top for top in tops if not top.header(wanted) and any(any(line.cells) for line in top.lines)]
+    for top in others:
+        # With most of the same headings, it is more of this table, and its rows must not go missing in silence.
+        for line in top.lines:
+            if len(set(columns) & set(_columns(line))) > max(len(columns) / 2, 1):
+                missing = min((sorted(names - set(_columns(line))) for names in wanted), key=len)
+                fault = f"this header has no column {missing[0]!r}, so the sheet’s rows were not read"
+                rows.append(Row(line.number, {}, fault, top.sheet.name))
+                break
+    return Table(columns, tuple(rows), tuple(top.sheet.name for top in others))
+
+
+def _rows(top: _Top, header: Line, sheet: str) -> Iterator[Row]:
+    columns = _columns(header)
+    if repeated := sorted({name for name in columns if name and columns.count(name) > 1}):
         raise CalcMapError(f"the header has more than one column named {repeated[0]!r}")
-    rows: list[Row] = []
-    for line, raw in numbered:
-        cells = [cell.strip() for cell in raw]
-        if not any(cells) or [column_key(cell) for cell in cells] == columns:
-            continue
-        if len(rows) == MAX_ROWS:
-            raise CalcMapError(f"the table has more than {MAX_ROWS:,} rows")
-        fault = "the row has more cells than the header" if any(cells[len(columns) :]) else ""
-        rows.append(Row(line, dict(zip(columns, cells, strict=False)), fault))
-    return Table(tuple(named), tuple(rows))
+    for line in _unmerged(chain(top.lines[header.number - 1 :], top.sheet.lines), top.sheet.merged):
+        if line.open_quote:
+            raise CalcMapError(f'line {line.number} opens a quote (") that it does not close; close or remove it')
+        if any(line.cells) and _columns(line) != columns:
+            fault = "the row has more cells than the header" if any(line.cells[len(columns) :]) else ""
+            yield Row(line.number, dict(zip(columns, line.cells, strict=False)), fault, sheet)
+
+
+def _unmerged(lines: Iterator[Line], merged: Iterable[Span]) -> Iterator[Line]:
+    """Below the first line, which is the header, a merged cell's value stands in every cell that it covers."""
+    yield (header := next(lines))
+    width, starting = len(header.cells), defaultdict(list)
+    for top, bottom, left, right in merged:
+        starting[top + 1].append((bottom, left, min(right, width)))
+    covering: list[tuple[int, int, int, str]] = []
+    for line in lines:
+        cells = line.cells + [""] * (width - len(line.cells))
+        covering = [span for span in covering if span[0] >= line.number]
+        covering += [(*span, cells[span[1]]) for span in starting.get(line.number, ()) if span[1] < width]
+        if any(cells):  # a row with nothing of its own is only the lower half of the one above
+            for _, left, right, value in covering:
+                cells[left:right] = [value] * (right - left)
+        yield replace(line, cells=cells)
 
 
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:

@@ -36,7 +36,7 @@ class TableDialog(Dialog):
         meaning_of = {heading: name for name, heading in cases.headings.items()}
         preview = QTableWidget(len(rows) + 1, len(headings))
         preview.setHorizontalHeaderLabels(headings)
-        preview.setVerticalHeaderLabels(["Use as", *(str(each.line) for each in rows)])
+        preview.setVerticalHeaderLabels(["Use as", *(f"{each.sheet} {each.line}".strip() for each in rows)])
         preview.setWordWrap(False)
         preview.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         preview.horizontalHeader().setDefaultSectionSize(135)
@@ -58,6 +58,7 @@ class TableDialog(Dialog):
         about = (
             f"{cases.path.name}: {counted(len(cases.table.rows), 'row')}. Patient and lesion ids are stored only"
             " as keyed hashes. case_id and notes are stored as they are, so they must hold no patient details."
+            f" {cases.table.notice}"
         )
         options = row(label("Pixel size, where nothing else gives it"), self.spacing, self.update_labels, None)
         self.present(column(label(about, wrap=True), preview, options, self.destination, grow=preview), 1040, 560)

@@ -59,7 +59,11 @@ class StudyDialog(Dialog):
             button(
                 "Take in scores…",
                 lambda: choose_files(
-                    self, "Readers’ scores", f"Scores (*{scores.SUFFIX} *.csv *.xlsx)", self.take_in, many=True
+                    self,
+                    "Readers’ scores",
+                    f"Scores (*{scores.SUFFIX} *.csv *.tsv *.txt *.xlsx *.xls)",
+                    self.take_in,
+                    many=True,
                 ),
             ),
             button("Save all scores as CSV…", partial(self._save, "scores.csv", self._export_scores)),

@@ -15,18 +15,19 @@ _COLUMN_PAIRS = (("x", "y"), ("xm", "ym"), ("x_px", "y_px"), ("x_pixels", "y_pix
 
 def read_points(path: Path, image: Mammogram) -> Drawing:
     table = read_table(path, *_COLUMN_PAIRS)
-    x_column, y_column = next(pair for pair in _COLUMN_PAIRS if set(pair) <= set(table.columns))
     rows = [row for row in table.rows if _is_of(row, image)]
     if table.rows and not rows:
         raise CalcMapError(f"these points belong to another image than {Path(image.name).name}")
-    clusters: dict[tuple[str, int | None], list[Point]] = {}
+    clusters: dict[tuple[str, str, int | None], list[Point]] = {}
     for row in rows:
         with blaming(row.where, "cannot be read"):
-            x, y = _coordinate(row, x_column), _coordinate(row, y_column)
+            columns = next((pair for pair in _COLUMN_PAIRS if set(pair) <= set(row.cells)), _COLUMN_PAIRS[0])
+            x, y = (_coordinate(row, column) for column in columns)
             frame, slice_ = row.number("frame"), row.number("slice")  # ImageJ counts its slices from 1
             frame = frame if slice_ is None else slice_ - 1
-            clusters.setdefault((row.text("cluster"), None if frame is None else int(frame)), []).append((x, y))
-    return Drawing(tuple(DrawnCluster(None, np.array(points), frame) for (_, frame), points in clusters.items()))
+            cluster = row.sheet, row.text("cluster"), None if frame is None else int(frame)
+            clusters.setdefault(cluster, []).append((x, y))
+    return Drawing(tuple(DrawnCluster(None, np.array(points), frame) for (*_, frame), points in clusters.items()))
 
 
 def _coordinate(row: Row, column: str) -> float:
