@@ -59,7 +59,7 @@ def _search_strip(image: Mammogram, frame: int | None, mask: Array, top: int, he
         np.clip((grid.origin[axis] + np.arange(count) * grid.steps[axis] + 0.5) / scale[axis], 0, limit - 1).astype(int)
         for axis, count, limit in zip((0, 1), grid.values.shape[::-1], mask.shape[::-1], strict=True)
     )
-    where = mask[row][:, column] & ((row >= top) & (row < top + height))[:, None]
+    where = mask[row][:, column] & ((row >= top) & (row < top + height))[:, None] & grid.tissue
     found = find_calcifications(Bands(grid.values), np.ascontiguousarray(where), _LEAST_SCORE)
     return [in_image(grid, f) for f in found]
 

@@ -53,7 +53,8 @@ def detect(patch: Patch, cluster: Cluster) -> Cluster:
     grid = patch.grid()
     by_hand = tuple(c for c in cluster.calcifications if c.by_hand)
     settled = cluster.rejected + tuple((c.x, c.y) for c in by_hand)
-    found = find_calcifications(Bands(grid.values), region_mask(grid, cluster.region), threshold(cluster.sensitivity))
+    where = region_mask(grid, cluster.region) & grid.tissue
+    found = find_calcifications(Bands(grid.values), where, threshold(cluster.sensitivity))
     detected = tuple(
         c
         for c in (in_image(grid, f) for f in found)

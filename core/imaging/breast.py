@@ -1,34 +1,34 @@
 """Where the breast is, without the air, the film's edges and the labels that lie in it."""
 
-from dataclasses import replace
-from weakref import WeakKeyDictionary
-
 import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.imaging.geometry import Box, Spacing
-from calcmap.core.imaging.mammogram import Frame
-from calcmap.core.imaging.patch import MAX_SIDE_MM, Patch
+from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Spacing
+from calcmap.core.imaging.mammogram import Frame, once_for_each_frame
 
 MASK_MM = 0.5
 _AIR_FROM_MM = 80  # a shorter image is a crop
 WHOLE_IMAGE_FROM_MM = 130
 _CROP_BELOW_PIXELS, _FILM_MM = 900, 260
-_LOCATOR_SIDE = 96
-# Every change to a cluster needs the mask again.
-_masks: WeakKeyDictionary[Frame, dict[Spacing | None, Array | None]] = WeakKeyDictionary()
+_LONGER_THAN_A_CROP_MM = 160
 
 
-def breast_mask(frame: Frame, spacing: Spacing) -> Array:
-    """A mask of the whole frame, with pixels of about MASK_MM. A crop of tissue is breast throughout."""
+@once_for_each_frame
+def _overview(frame: Frame, spacing: Spacing) -> Array:
     rows, columns = frame.pixels.shape
     size = max(1, round(columns * spacing.x / MASK_MM)), max(1, round(rows * spacing.y / MASK_MM))
     step = max(1, int(MASK_MM / max(spacing.x, spacing.y) / 2))
     levels = frame.grey.analysis_table[frame.pixels[::step, ::step]]
     levels = np.maximum(levels, levels.min(initial=0xFFFF, where=levels > 0))
-    small = cv2.resize(levels.astype(np.float32), size, interpolation=cv2.INTER_AREA)
-    threshold = _air_threshold(small) if max(size) * MASK_MM >= _AIR_FROM_MM else None
+    return cv2.resize(levels.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+
+
+@once_for_each_frame
+def breast_mask(frame: Frame, spacing: Spacing) -> Array:
+    """A mask of the whole frame, with pixels of about MASK_MM. A crop of tissue is breast throughout."""
+    small = _overview(frame, spacing)
+    threshold = _air_threshold(small) if max(small.shape) * MASK_MM >= _AIR_FROM_MM else None
     if threshold is None:
         return np.ones(small.shape, bool)
     # Edges, letters and tape are thinner than this disc, so the opening cuts them loose.
@@ -44,7 +44,9 @@ def breast_mask(frame: Frame, spacing: Spacing) -> Array:
     if not contours:
         return np.ones(small.shape, bool)
     mask = np.zeros(small.shape, np.uint8)
-    cv2.drawContours(mask, [max(contours, key=cv2.contourArea)], 0, 1, cv2.FILLED)
+    # A screenshot may hold several breasts. A label is far smaller than any of them.
+    largest = max(map(cv2.contourArea, contours))
+    cv2.drawContours(mask, [each for each in contours if cv2.contourArea(each) >= 0.4 * largest], -1, 1, cv2.FILLED)
     return mask.view(bool)
 
 
@@ -64,15 +66,23 @@ def _air_threshold(small: Array) -> float | None:
     return float(low + (air + max(above, 0.002)) * (high - low))
 
 
+@once_for_each_frame
+def tissue_mask(frame: Frame, spacing: Spacing) -> Array | None:
+    """Where calcifications can lie. None for a crop, in which dark fat could pass for air."""
+    length = max(frame.pixels.shape[1] * spacing.x, frame.pixels.shape[0] * spacing.y)
+    if length < _AIR_FROM_MM or (mask := breast_mask(frame, spacing)).all():
+        return None
+    if length < _LONGER_THAN_A_CROP_MM:
+        small = _overview(frame, spacing)
+        structure = np.abs(cv2.blur(small, (3, 3)) - cv2.blur(small, (11, 11)))
+        if mask.mean() > 0.75 or np.median(structure[~mask]) > 0.2 * np.median(structure[mask]):
+            return None
+    return cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)  # with the skin
+
+
+@once_for_each_frame
 def label_free_mask(frame: Frame, spacing: Spacing | None, step: int = 1) -> Array | None:
-    """The breast and its skin; names are burned in outside it. None for a crop, which has no labels."""
-    known = _masks.setdefault(frame, {})
-    if spacing not in known:
-        known[spacing] = _label_free_mask(frame, spacing, step)
-    return known[spacing]
-
-
-def _label_free_mask(frame: Frame, spacing: Spacing | None, step: int) -> Array | None:
+    """The breast and its skin, outside which lie labels and tape. None for a crop."""
     if spacing is None or max(spacing.x, spacing.y) * max(frame.pixels.shape) > MAX_SIDE_MM:
         if step * max(frame.pixels.shape) < _CROP_BELOW_PIXELS:
             return None
@@ -87,28 +97,10 @@ def _label_free_mask(frame: Frame, spacing: Spacing | None, step: int) -> Array 
     return cv2.dilate(mask.view(np.uint8), np.ones((9, 9), np.uint8)).view(bool)
 
 
-def without_labels(patch: Patch, frame: Frame, mask: Array, lesion: Box) -> Patch:
-    """Blacks out what lies outside a `label_free_mask`. A lesion's own box is spared."""
+def mask_in(box: Box, mask: Array, frame: Frame) -> Array:
+    """One of these masks, for each of the frame's pixels in the box."""
     y, x = (
-        (np.arange(part.start, part.stop) * small // full)
-        for part, small, full in zip(patch.box.slices, mask.shape, frame.pixels.shape, strict=True)
+        np.arange(part.start, part.stop) * small // full
+        for part, small, full in zip(box.slices, mask.shape, frame.pixels.shape, strict=True)
     )
-    kept = mask[y][:, x]
-    spared = lesion.within(patch.box)
-    if spared and spared.width * spared.height < frame.pixels.size / 2:
-        kept[spared.shifted(-patch.box.x0, -patch.box.y0).slices] = True
-    return patch if kept.all() else replace(patch, levels=np.where(kept, patch.levels, 0).astype(np.uint16))
-
-
-def locator(frame: Frame, mask: Array, lesion: Box) -> Array:
-    """A small picture of what lies inside a `label_free_mask`, with the lesion boxed."""
-    shrink = _LOCATOR_SIDE / max(mask.shape)
-    size = max(1, round(mask.shape[1] * shrink)), max(1, round(mask.shape[0] * shrink))
-    step = max(1, max(frame.pixels.shape) // (3 * _LOCATOR_SIDE))
-    shown = frame.grey.display_table(frame.first_window)[frame.pixels[::step, ::step]]
-    picture: Array = cv2.resize(shown, size, interpolation=cv2.INTER_AREA)
-    picture *= cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-    picture = (picture * 0.7).astype(np.uint8)
-    scale = np.array(size) / frame.pixels.shape[::-1]
-    corners = (np.array([(lesion.x0, lesion.y0), (lesion.x1, lesion.y1)]) * scale + [[-1], [1]]).astype(int)
-    return np.asarray(cv2.rectangle(picture, corners[0].tolist(), corners[1].tolist(), 255))
+    return np.asarray(mask[y][:, x])

@@ -10,6 +10,8 @@ Point = tuple[float, float]
 
 # Analysis resamples by the spacing, so a slip of unit (70 for 0.07) must not reach it.
 MIN_SPACING_MM, MAX_SPACING_MM = 0.005, 1.0
+# The largest detectors are 30 cm long. Beyond this the spacing is wrong, and the grid would be vast.
+MAX_SIDE_MM = 500.0
 
 
 @dataclass(frozen=True)

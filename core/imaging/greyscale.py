@@ -71,6 +71,7 @@ class GreyScale:
     padding: tuple[int, int] | None = None  # first and last code that mean air
     presets: tuple[Voi, ...] = ()
     raw: bool = False  # unprocessed: air is not padding, but far beyond the tissue's range
+    white: int = CODES  # the code that a negative has where its positive has 0
 
     @classmethod
     def linear(cls, slope: float = 1.0, intercept: float = 0.0, presets: tuple[Voi, ...] = ()) -> "GreyScale":
@@ -88,6 +89,7 @@ class GreyScale:
         """Each code as a 16-bit level in which calcium is bright. No window plays a part in it."""
         values = -self.values if self.inverted else self.values
         levels = (values - values.min()) * ((CODES - 1) / max(np.ptp(values), 1e-30))
+        levels[self.white :] = 0
         return self._with_black_air(np.rint(levels).astype(np.uint16))
 
     def is_air(self, codes: Array) -> Array:

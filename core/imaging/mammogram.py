@@ -7,14 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from weakref import WeakValueDictionary
+from typing import Concatenate, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError, SpacingNeededError, blaming
 from calcmap.core.imaging.geometry import Box, Spacing
-from calcmap.core.imaging.greyscale import GreyScale, Voi, looked_up
+from calcmap.core.imaging.greyscale import CODES, GreyScale, Voi, looked_up
 from calcmap.core.imaging.windows import automatic_windows
 from calcmap.core.lexicon import Acquisition
 
@@ -27,6 +28,7 @@ class Frame:
     pixels: Array  # unsigned 16-bit codes, in stored orientation
     grey: GreyScale
     in_colour: bool = False  # the file's pixels were, before they were made grey
+    negative: bool = False  # the grey scale is the reverse of what the file says, or leaves unsaid
 
     @cached_property
     def windows(self) -> tuple[Voi, ...]:
@@ -37,9 +39,35 @@ class Frame:
     def first_window(self) -> Voi:
         return (self.grey.presets or self.windows)[0]
 
+    @cached_property
+    def reversed(self) -> "Frame":
+        """The same pixels in the other polarity."""
+        grey, top = self.grey, 2 ** int(self.pixels.max()).bit_length() - 1
+        white = CODES if grey.inverted or grey.values[1] < grey.values[0] else top
+        return replace(self, grey=replace(grey, inverted=not grey.inverted, white=white), negative=not self.negative)
+
     def render(self) -> Array:
         """The default grey scale at 8 bits."""
         return looked_up(self.grey.display_table(self.first_window), self.pixels)
+
+
+Found = TypeVar("Found")
+Given = ParamSpec("Given")
+
+
+def once_for_each_frame(
+    find: Callable[Concatenate[Frame, Given], Found],
+) -> Callable[Concatenate[Frame, Given], Found]:
+    """Keeps what is found in a frame for as long as the frame lives. Every change to a cluster asks for it again."""
+    known: WeakKeyDictionary[Frame, dict[object, Found]] = WeakKeyDictionary()
+
+    def remembering(frame: Frame, /, *given: Given.args, **named: Given.kwargs) -> Found:
+        answers, key = known.setdefault(frame, {}), (*given, *named.items())
+        if key not in answers:
+            answers[key] = find(frame, *given, **named)
+        return answers[key]
+
+    return remembering
 
 
 _recent: deque[Frame] = deque(maxlen=2)
@@ -118,6 +146,7 @@ class Mammogram:
     read_rough: Callable[[int], Frame | None] = lambda _: None  # so many times smaller, where that is much quicker
     read_tags: Callable[[], list[Tag]] = list
     other_subject: str = ""  # what the header names in place of an X-ray of a breast, such as "an MRI"
+    negative: bool | None = None  # the user's word, which overrules what the pixels suggest
 
     def __post_init__(self) -> None:
         if self.rows < 1 or self.columns < 1:
@@ -155,7 +184,10 @@ class Mammogram:
         index = self.frames.middle if index is None else index
         if not 0 <= index < self.frames.count:
             raise CalcMapError(f"{self.name}: there is no frame {index}; the last is {self.frames.count - 1}")
-        return self.frames[index]
+        return self.in_its_polarity(self.frames[index])
+
+    def in_its_polarity(self, frame: Frame) -> Frame:
+        return frame if self.negative in (None, frame.negative) else frame.reversed
 
     def with_spacing(self, spacing: Spacing | None) -> "Mammogram":
         return replace(self, spacing=spacing) if spacing else self

@@ -8,14 +8,13 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
-from calcmap.core.imaging.geometry import Box, Point, Spacing
+from calcmap.core.imaging.breast import mask_in, tissue_mask
+from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Point, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
 
 # Context round a lesion: local noise is measured in it, and a reader needs it to judge distribution.
 MARGIN_MM = 10.0
 GRID_MM = 0.07
-# The largest detectors are 30 cm long. Beyond this the spacing is wrong, and the grid would be vast.
-MAX_SIDE_MM = 500.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +25,7 @@ class Patch:
     spacing: Spacing
     box: Box  # in the image's pixels
     anchor: Point  # the image's centre
+    tissue: Array | None = None  # bool, for each pixel, where some lie outside the breast
 
     def grid(self) -> "Grid":
         """Resampled to GRID_MM. The anchor keeps samples in place when the box grows or the image flips."""
@@ -42,7 +42,11 @@ class Patch:
         to_patch = np.column_stack([np.diag(steps), origin - corner])
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         resampled = cv2.warpAffine(values, to_patch, size, flags=flags, borderMode=cv2.BORDER_REFLECT)
-        return Grid(resampled, origin, steps)
+        if self.tissue is None:
+            return Grid(resampled, origin, steps)
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        tissue = cv2.warpAffine(self.tissue.view(np.uint8), to_patch, size, flags=flags, borderMode=cv2.BORDER_REFLECT)
+        return Grid(resampled, origin, steps, tissue.view(bool))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,7 @@ class Grid:
     values: Array  # float32
     origin: Array  # the image position of the first sample
     steps: Array  # image pixels from one sample to the next, in x and y
+    tissue: Array | bool = True  # for each sample, whether a calcification can lie there
 
     def to_image(self, points: Array) -> Array:
         return np.asarray(points * self.steps + self.origin)
@@ -81,7 +86,9 @@ def cut_patch(image: Mammogram, box: Box, frame: int | None = None, margin_mm: f
     levels = np.take(source.grey.analysis_table, source.pixels[area.slices])
     # Padding is level 0, far below the tissue of an inverted image; lift it to the darkest tissue.
     darkest = levels.min(initial=0xFFFF, where=levels > 0)
-    return Patch(np.maximum(levels, darkest) - darkest, spacing, area, image.bounds.centre)
+    mask = None if image.origin else tissue_mask(source, spacing)
+    tissue = None if mask is None or (inside := mask_in(area, mask, source)).all() else np.ascontiguousarray(inside)
+    return Patch(np.maximum(levels, darkest) - darkest, spacing, area, image.bounds.centre, tissue)
 
 
 def blur(values: Array, sigma_mm: float, step_mm: float = GRID_MM) -> Array:

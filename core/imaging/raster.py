@@ -11,6 +11,7 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.imaging.greyscale import CODES, GreyScale, Voi
 from calcmap.core.imaging.mammogram import Frame, Frames, Mammogram
+from calcmap.core.imaging.polarity import looks_negative
 from calcmap.core.imaging.source import Source
 
 _SIGNATURES = {
@@ -47,7 +48,10 @@ def open_raster(source: Source, kind: str) -> Mammogram:
     def decode(index: int) -> Frame:
         with blaming(source, "the image is truncated or damaged"):
             data = source.read_bytes()
-            return _tiff_frame(data, index) if kind == "TIFF" else grey_frame(_decoded(data, kind))
+            frame = _tiff_frame(data, index) if kind == "TIFF" else grey_frame(_decoded(data, kind))
+        # Slices of one stack must agree, and a TIFF that says that white is zero has stated its polarity.
+        is_open = len(sizes) == 1 and not (frame.grey.inverted or frame.in_colour)
+        return frame.reversed if is_open and looks_negative(frame.pixels) else frame
 
     return Mammogram(str(source), sizes[0][1], sizes[0][0], Frames(decode, len(sizes)))
 

@@ -35,7 +35,7 @@ class Shown:
         """As quickly as can be, and so perhaps rough."""
         step = next((step for step in (4, 2) if min(image.rows, image.columns) >= step * _SHORTEST_ROUGH_SIDE), None)
         rough = image.read_rough(step) if step else None
-        return cls._of(image, rough, 0, None, step) if rough and step else cls.of(image)
+        return cls._of(image, image.in_its_polarity(rough), 0, None, step) if rough and step else cls.of(image)
 
     @classmethod
     def of(cls, image: Mammogram, index: int | None = None, turn: Turn | None = None) -> Self:
@@ -46,12 +46,12 @@ class Shown:
         pyramid = Pyramid.of(frame.pixels, step=step)
         return cls(index, frame, pyramid, turn or turn_for(image, frame), frame.first_window)
 
-    def breast(self, image: Mammogram) -> Array | None:
-        """A polygon, outside which labels may be burned in. It follows the image's spacing, which may be corrected."""
+    def breast(self, image: Mammogram) -> list[Array] | None:
+        """Polygons, outside which labels may be burned in. It follows the image's spacing, which may be corrected."""
         step = self.pyramid.step
         spacing = image.spacing and Spacing(step * image.spacing.x, step * image.spacing.y, image.spacing.source)
         if image.origin or (mask := label_free_mask(self.frame, spacing, step)) is None:
             return None
         contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_TC89_L1)
         scale = np.array([image.columns, image.rows]) / np.maximum(np.array(mask.shape[::-1]) - 1, 1)
-        return np.asarray(max(contours, key=len)[:, 0] * scale - 0.5)
+        return [contour[:, 0] * scale - 0.5 for contour in contours]

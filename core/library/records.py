@@ -15,9 +15,9 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES, FEATURES_VERSION, is_encoded
 from calcmap.core.features.description import Description
 from calcmap.core.features.texture import GRID
-from calcmap.core.imaging.geometry import Box, Spacing
+from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Spacing
 from calcmap.core.imaging.mammogram import MAX_PIXELS
-from calcmap.core.imaging.patch import MAX_SIDE_MM, Patch
+from calcmap.core.imaging.patch import Patch
 from calcmap.core.imaging.pictures import thumbnail
 from calcmap.core.library.case import NewCase
 from calcmap.core.library.crop import Crop

@@ -27,7 +27,9 @@ FORMAT, VERSION = "calcmap-marks", 1
 
 
 def marks_of(image: Mammogram, clusters: tuple[Cluster, ...]) -> Marks:
-    return Marks(image.fingerprint, image.rows, image.columns, image.spacing, clusters, image.acquisition)
+    return Marks(
+        image.fingerprint, image.rows, image.columns, image.spacing, clusters, image.acquisition, image.negative
+    )
 
 
 def save_marks(path: Path, marks: Marks) -> None:
@@ -42,6 +44,7 @@ def _as_json(marks: Marks) -> bytes:
         "image": {"fingerprint": marks.fingerprint, "rows": marks.rows, "columns": marks.columns},
         "spacing_mm": asdict(marks.spacing) if marks.spacing else None,
         "acquisition": marks.acquisition,
+        "negative": marks.negative,
         "clusters": [cluster_to_json(cluster) for cluster in marks.clusters],
     }
     return json.dumps(document).encode()
@@ -81,6 +84,7 @@ def read_marks(path: Path) -> Marks:
             Spacing(float(spacing["x"]), float(spacing["y"]), str(spacing["source"])).checked() if spacing else None,
             tuple(map(cluster_from_json, document["clusters"])),
             parse_acquisition(document.get("acquisition") or ""),
+            None if document.get("negative") is None else bool(document["negative"]),
         )
 
 

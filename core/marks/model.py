@@ -143,3 +143,4 @@ class Marks:
     spacing: Spacing | None
     clusters: tuple[Cluster, ...] = ()
     acquisition: Acquisition | None = None
+    negative: bool | None = None  # the user's word on the image's polarity

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from benchmarks import detection as benchmark
-from calcmap.core.api import Box, CalcMapError, mark_region, survey
+from calcmap.core.api import Box, CalcMapError, mark_region, open_image, survey
 from calcmap.core.detection.proposals import OFFERED_FROM
 from calcmap.core.detection.regions import detect, toggle_calcification
 from calcmap.core.imaging.patch import cut_patch
@@ -92,6 +92,22 @@ def test_clicks_snap_and_outlast_a_change_of_sensitivity():
 def test_skin_film_edges_labels_and_markers_make_no_proposal():
     proposals = [p for p in survey(image_of(labelled_film(), (0.1, 0.1))).proposals if p.score >= OFFERED_FROM]
     assert len(proposals) == 1 and proposals[0].box.overlap(Box(*FILM_CLUSTER)) > 0.5
+
+
+def test_nothing_is_found_on_air_edges_or_labels_but_a_cluster_by_the_skin_is():
+    pixels = labelled_film()
+    pixels[200:500, 1100:1400] += (speckled(spacing=(0.1, 0.1))[50:350, 50:350] // 40).astype(np.uint16)  # dust
+    image = image_of(pixels, (0.1, 0.1))
+    for box in (Box(1100, 200, 1400, 500), Box(930, 720, 1500, 850), Box(600, 0, 1000, 60)):
+        assert not mark_region(image, box, sensitivity=1.0).calcifications
+    found = centres_mm(mark_region(image, Box(*FILM_CLUSTER)), (0.1, 0.1))
+    assert cdist(np.add(SPECKS_MM, (62, 60)), found).min(axis=1).max() < 0.1
+
+
+@needs_data
+def test_nothing_is_found_on_the_air_of_a_real_film():
+    image = open_image(DATA / "ddsm-films" / "C_0236_1.RIGHT_CC.jpg", 0.1)
+    assert not mark_region(image, Box(200, 800, 400, 1000)).calcifications
 
 
 @needs_data

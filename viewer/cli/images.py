@@ -17,7 +17,7 @@ from calcmap.viewer.cli.output import complain, emit, say
 
 def info(options: Namespace) -> None:
     image = open_image(options.image)
-    image.frame()  # a truncated file has a whole header
+    frame = image.frame()  # a truncated file has a whole header
     spacing = image.spacing
     facts: dict[str, object] = {
         "rows": image.rows,
@@ -29,11 +29,16 @@ def info(options: Namespace) -> None:
         "view": image.view,
         "acquisition": image.acquisition,
         "for_processing": image.for_processing,
+        "negative": frame.negative,
+        "not_a_mammogram": image.not_a_mammogram,
     }
     if options.json:
         emit(facts)
     else:
         facts["spacing_mm"] = spacing
+        facts["negative"] = "yes, by its pixels, so it is read as its positive" if frame.negative else "no"
+        if not image.not_a_mammogram:
+            del facts["not_a_mammogram"]
         say(
             aligned(
                 [

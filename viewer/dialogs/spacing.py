@@ -1,4 +1,4 @@
-"""Asking for the size of a pixel, and the kind of image."""
+"""Asking for the size of a pixel, the kind of image and its polarity."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
@@ -35,6 +35,8 @@ class SpacingDialog(Dialog):
         self.others = tick_box(
             f"Also for {counted(len(self._others), 'other image')} with none", any(image.visit.patient)
         )
+        self._was_negative = document.shown.frame.negative if document.shown else bool(image.negative)
+        self.negative = tick_box("The file is a negative, with white air and dark calcifications", self._was_negative)
         self.size_text = label(role="dim")
         self.entry.textChanged.connect(self._show_size)
         form = QFormLayout()
@@ -46,7 +48,9 @@ class SpacingDialog(Dialog):
             if image.spacing
             else "This file does not say how large its pixels are. CalcMap measures in millimetres, and never guesses."
         )
-        self.present(column(label(why, wrap=True), form, self.others, label(_USUAL, "dim", wrap=True), gap=10))
+        self.present(
+            column(label(why, wrap=True), form, self.negative, self.others, label(_USUAL, "dim", wrap=True), gap=10)
+        )
         self.others.setVisible(bool(self._others))
         self.rejected.connect(state.marking.abandon)
         self._show_size()
@@ -65,6 +69,9 @@ class SpacingDialog(Dialog):
         unchanged = image.spacing if self.entry.text() == self._first_text else None
         spacing = unchanged or Spacing.parse(self.entry.text().removesuffix("mm"))
         check_size(image.with_spacing(spacing))
+        if self.negative.isChecked() != self._was_negative:
+            self._state.images.correct([self._document], negative=self.negative.isChecked())
+            self._state.notices.tell("The polarity is changed. Draw any box again, so that it is searched afresh.")
         documents = [self._document, *(self._others if self.others.isChecked() else ())]
         self._state.images.correct(
             documents, spacing=spacing, acquisition=parse_acquisition(self.acquisition.currentData())

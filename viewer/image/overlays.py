@@ -99,6 +99,7 @@ def draw_corners(painter: QPainter, state: AppState, document: Document, area: Q
         "Simulated" if image.simulated else "",
         "Prior" if state.images.is_prior(document) else "",
         "Raw data, for processing: not for reading" if image.for_processing else "",
+        _polarity(document),
         "Sharpening…" if document.shown and document.shown.rough else "",
         "Calcifications enhanced" if look.enhanced else "",
     ]
@@ -115,6 +116,12 @@ def draw_corners(painter: QPainter, state: AppState, document: Document, area: Q
         draw_text(painter, area.adjusted(0, 0, 0, -height), technique[0], painting.BOTTOM_RIGHT)
     if image.spacing:
         draw_scale_bar(painter, area, state.viewport.scale)
+
+
+def _polarity(document: Document) -> str:
+    if not (document.shown and document.shown.frame.negative):
+        return ""
+    return f"{'A' if document.image.negative else 'Looks like a'} negative: shown as a positive"
 
 
 def _identity(state: AppState, document: Document) -> list[str]:

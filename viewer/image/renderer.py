@@ -72,5 +72,7 @@ class Renderer:
             outside = QPainterPath()
             outside.setFillRule(Qt.FillRule.OddEvenFill)
             outside.addRect(to_screen.mapRect(QRectF(-2, -2, image.columns + 4, image.rows + 4)).adjusted(-2, -2, 2, 2))
-            outside.addPolygon(to_screen.map(polygon(breast)))
+            for outline in breast:
+                outside.addPolygon(to_screen.map(polygon(outline)))
+                outside.closeSubpath()
             painter.fillPath(outside, theme.BLACK)

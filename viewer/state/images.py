@@ -25,7 +25,7 @@ _RECALL_AHEAD = 12  # images of the patient that are checked for marks before th
 class Images(QObject):
     hung_changed = Signal()  # other images hang, or another pane is the active one
     changed = Signal(object)  # a Document's pixels, spacing or marks arrived
-    corrected = Signal(object)  # the user changed a Document's spacing or acquisition
+    corrected = Signal(object)  # the user changed a Document's spacing, acquisition or polarity
     opened = Signal(list)  # paths
 
     def __init__(self, worker: Worker, notices: Notices, remembers: bool) -> None:
@@ -138,12 +138,18 @@ class Images(QObject):
             self._load(document)
 
     def correct(self, documents: Iterable[Document], **facts: object) -> None:
-        """The user's word on the spacing or the acquisition."""
+        """The user's word on the spacing, the acquisition or the polarity."""
         for document in documents:
-            document.image = replace(document.image, **facts)  # type: ignore[arg-type]
+            self._change_image(document, replace(document.image, **facts))  # type: ignore[arg-type]
             document.spacing_is_fixed = True
             self.corrected.emit(document)
             self.changed.emit(document)
+
+    def _change_image(self, document: Document, image: Mammogram) -> None:
+        before, document.image = document.image, image
+        if image.negative != before.negative and document in self.hung:
+            document.shown, document.proposals = None, ()
+            self._load(document)
 
     def name_patient(self, document: Document, patient_id: str) -> None:
         """Files that name no patient may come from anywhere, so each is named on its own."""
@@ -206,8 +212,10 @@ class Images(QObject):
                 spacing = (
                     document.image.spacing if document.spacing_is_fixed else marks.spacing or document.image.spacing
                 )
-                document.image = replace(
-                    document.image, spacing=spacing, acquisition=marks.acquisition or image.acquisition
+                acquisition = marks.acquisition or image.acquisition
+                negative = marks.negative if document.image.negative is None else document.image.negative
+                self._change_image(
+                    document, replace(document.image, spacing=spacing, acquisition=acquisition, negative=negative)
                 )
                 if document.cluster and document in self.hung:
                     self.show_frame(document, document.cluster.frame)
