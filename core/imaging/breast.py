@@ -21,7 +21,7 @@ def _overview(frame: Frame, spacing: Spacing) -> Array:
     step = max(1, int(MASK_MM / max(spacing.x, spacing.y) / 2))
     levels = frame.grey.analysis_table[frame.pixels[::step, ::step]]
     levels = np.maximum(levels, levels.min(initial=0xFFFF, where=levels > 0))
-    return cv2.resize(levels.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(levels.astype(np.float32), size, interpolation=cv2.INTER_AREA))
 
 
 @once_for_each_frame

@@ -33,7 +33,7 @@ def looks_negative(pixels: Array) -> bool:
 
 
 def _step(pixels: Array) -> int:
-    return ceil(max(pixels.shape) / _OVERVIEW_SIDE)
+    return ceil(int(max(pixels.shape)) / _OVERVIEW_SIDE)
 
 
 def _trimmed(pixels: Array) -> Array:
