@@ -102,7 +102,9 @@ def _split(lines: list[str], separator: str) -> Iterator[Line]:
             yield Line(number, [], open_quote=True)
             return
         source = lines[start : reader.line_num]
-        yield Line(number, [cell.strip() for cell in cells], _has_open_quote(source, cells, separator))
+        yield Line(
+            number, [cell.replace("\0", "").strip() for cell in cells], _has_open_quote(source, cells, separator)
+        )
 
 
 def _has_open_quote(source: list[str], cells: list[str], separator: str) -> bool:

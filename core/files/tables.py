@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ class Row:
     cells: Mapping[str, str]
     fault: str = ""
     sheet: str = ""  # named only where the table runs over several
+    decimal_comma: bool = False  # some number in the table has one
 
     @property
     def where(self) -> str:
@@ -45,14 +47,16 @@ class Row:
 
     def number(self, column: str) -> float | None:
         """The cell as a number, with a point or a comma before its decimals; None where it is blank."""
-        text = self.text(column)
+        text = unicodedata.normalize("NFKC", self.text(column))
         if is_blank(text):
             return None
         # A pixel position of 1,250 is 1250 to one person and 1.25 to another.
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and ("," in text or self.decimal_comma):
             raise CalcMapError(f"{column} {text!r} is ambiguous; write it with no thousands separator")
+        grouped = re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}(?!\1)[.,]\d+", text)  # 1,250.5 or 1.250,5
+        bare = re.sub(r"\s|mm$", "", text.replace(grouped[1], "") if grouped else text)
         try:
-            value = float(re.sub(r"\s|mm$", "", text).replace(",", ".").replace("−", "-"))
+            value = float(bare.replace(",", ".").replace("−", "-"))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
@@ -94,7 +98,8 @@ def read_table(path: Path, *headers: Iterable[str], any_header: bool = False) ->
         if any_header and tried:
             columns, tops = max(tried, key=lambda found: sum(name[:1].isalpha() for name in found[0]))
             return _table(tops, [set(filter(None, columns))])
-        raise CalcMapError(f"found no header row with {' and '.join(map(repr, sorted(wanted[0])))}")
+        missing = min((wanted[0] - set(columns) for columns, _ in tried), key=len, default=wanted[0])
+        raise CalcMapError(f"found no header row with {' and '.join(map(repr, sorted(missing)))}")
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,8 @@ def _table(tops: list[_Top], wanted: list[set[str]]) -> Table:
     below = (_rows(top, header, top.sheet.name if len(parts) > 1 else "") for top, header in parts)
     if len(rows := list(islice(chain.from_iterable(below), MAX_ROWS + 1))) > MAX_ROWS:
         raise CalcMapError(f"the table has more than {MAX_ROWS:,} rows")
+    if any(re.fullmatch(r"-?\d+,\d+", cell) for row in rows for cell in row.cells.values() if "," in cell):
+        rows = [replace(row, decimal_comma=True) for row in rows]
     others = [top for top in tops if not top.header(wanted) and any(any(line.cells) for line in top.lines)]
     for top in others:
         # With most of the same headings, it is more of this table, and its rows must not go missing in silence.

@@ -13,6 +13,7 @@ from calcmap.core.library.library import Library
 from calcmap.core.studies.study import Study
 
 SUFFIX = ".calcscores"
+_LATEST_TIME = 1e10
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,8 @@ def _from_table(path: Path, library: Library, study: Study) -> list[Sheet]:
             old = known.get((reader_key(reader), pair, showing))
             # A table that repeats what is known changes nothing; one that someone corrected is the later word.
             time = (row.number("time") or (old.time if old else 0)) + 1
+            if time > _LATEST_TIME:  # or no later correction could ever replace this score
+                raise CalcMapError(f"time {row.text('time')!r} is not in seconds since 1970; correct or remove it")
             if old and 0 <= old.time - time < 0.5:  # the same cell, corrected once more
                 time = old.time + 1e-3
             score = old if old and old.value == value else Score(pair, showing, value, time)

@@ -87,6 +87,7 @@ def test_merging_twice_or_by_csv_changes_nothing(site, study, tmp_path):
         ("reader,pair,score\nBo,1,5\nBo,999,1", "no pair 999"),
         ("reader,pair,score\nBo,1,5\nBo,1,6", "two scores for one pair"),
         ("reader,case_a,case_b,score\nBo,000-CC,nobody,5", "no pair of the cases '000-CC' and 'nobody'"),
+        ("reader,pair,score,time\nBo,1,5,1700000000000", "line 2: time .* is not in seconds"),
         ("study,reader,pair,score\nid:abc,Bo,1,5", "another study"),
     ],
 )

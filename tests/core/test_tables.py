@@ -126,3 +126,10 @@ def test_what_calcmap_writes_is_read_back(tmp_path_factory, notes):
     rows = [["a", note.strip(), "b", "c", "d"] for note in notes]
     (path := tmp_path_factory.getbasetemp() / "written.csv").write_bytes(csv_bytes([["image", *"wxyz"], *rows]))
     assert values(read_table(path, ["image"])) == rows
+
+
+def test_thousands_separators_are_read_or_called_ambiguous(tmp_path):
+    rows = read_text(tmp_path, "image;x\na;1.278,5\nb;1,278.5\nc;1 278.5\nd;240.500").rows
+    assert [row.number("x") for row in rows] == [1278.5, 1278.5, 1278.5, 240.5]
+    with pytest.raises(CalcMapError, match=r"'1\.250' is ambiguous"):
+        read_text(tmp_path, "image;x;spacing\na;1.250;\nb;20;0,05").rows[0].number("x")
