@@ -25,6 +25,7 @@ from calcmap.viewer.bundled import seed_data_folder
 from calcmap.viewer.dialogs.base import Confirm
 from calcmap.viewer.dialogs.spacing import SpacingAsker
 from calcmap.viewer.dialogs.tags import TagPanel
+from calcmap.viewer.qt import menu_text
 from calcmap.viewer.settings import Settings
 from calcmap.viewer.start import StartScreen
 from calcmap.viewer.state import AppState
@@ -32,7 +33,8 @@ from calcmap.viewer.state.lesson_draft import Authoring
 from calcmap.viewer.teaching.editor import LessonPanel
 from calcmap.viewer.teaching.handout import Handout
 from calcmap.viewer.widgets.bars import NoticeBar, ProgressLine
-from calcmap.viewer.widgets.basics import boxed, column, label, narrowable
+from calcmap.viewer.widgets.basics import boxed, button, column, label, narrowable
+from calcmap.viewer.widgets.fields import FieldKeys
 from calcmap.viewer.widgets.satellite import Satellite
 from calcmap.viewer.workspace import Workspace
 
@@ -58,18 +60,25 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.workspace)
         self.notice = NoticeBar(state.notices)
         self.setCentralWidget(boxed(column(self._pages, self.notice, gap=0, grow=self._pages)))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click beside a field gives the keys back
+        FieldKeys(self)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.tags)
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.lesson)
         self.tags.hide()
         self.lesson.hide()
         self.library_name, self.progress = narrowable(label(role="dim")), ProgressLine(state.worker)
         self.statusBar().addWidget(self.library_name, 1)
+        self.switch = button("", self._search_destination, tip="New cases go into this library")
+        self.switch.setStyleSheet("padding: 0 10px")
+        self.statusBar().addPermanentWidget(self.switch)
         self.statusBar().addPermanentWidget(self.progress)
+        self.switch.hide()
 
         state.images.hung_changed.connect(self._show_images)
         state.display.changed.connect(self._show_images)
         SpacingAsker(self, state)
         state.libraries.changed.connect(self._show_library)
+        state.libraries.destination_changed.connect(self._remember_destination)
         self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
         if remembers:
             self._recall_layout()
@@ -116,6 +125,8 @@ class MainWindow(QMainWindow):
             return Library(folder, progress) if folder else builtin_library(progress)
 
         self.state.libraries.use(first_library)
+        if self._remembers and (destination := self._settings.text("destination")):
+            self.state.libraries.recall_destination(Path(destination))
         if paths:
             open_paths(self.host, paths, spacing)
         elif not self._settings.text("started"):
@@ -139,11 +150,27 @@ class MainWindow(QMainWindow):
         size = f"{counted(len(snapshot.index), 'view')} of {counted(len(snapshot.index.patient_numbers), 'patient')}"
         access = "" if self.state.libraries.writable else " (read-only)"
         self.library_name.setText(f" Library: {snapshot.name}, {size}{access}")
+        self._show_destination()
         if self._remembers:
             self._settings.set("started", "yes")
             self._settings.set("library", "" if is_builtin(library) else str(library.folder.absolute()))
             if not is_builtin(library):
                 self._settings.add_recent("libraries", library.folder)
+
+    def _show_destination(self) -> None:
+        other = self.state.libraries.other_destination
+        self.switch.setText(menu_text(f"Search “{other.name[:40]}” instead") if other else "")
+        self.switch.setVisible(bool(other))
+
+    def _remember_destination(self) -> None:
+        self._show_destination()
+        if self._remembers:
+            destination = self.state.libraries.destination
+            self._settings.set("destination", str(destination.library.folder.absolute()) if destination else "")
+
+    def _search_destination(self) -> None:
+        if destination := self.state.libraries.destination:
+            self.state.libraries.open(destination.library.folder)
 
     def _recall_layout(self) -> None:
         settings, images = self._settings, self.state.images
@@ -189,7 +216,9 @@ class MainWindow(QMainWindow):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.state.libraries.refresh()  # another window may have changed it
+            # Another window may have changed either.
+            self.state.libraries.refresh()
+            self.state.marking.take_up_changes()
 
     def _save_work(self) -> str:
         """Gives what quitting now would still lose."""

@@ -1,34 +1,55 @@
 """Marks that save themselves, filed by the image's pixels so that they follow it when it is moved."""
 
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import replace
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.files.folders import data_folder
 from calcmap.core.marks.document import read_marks, save_marks
+from calcmap.core.marks.merge import merge_marks
 from calcmap.core.marks.model import MAX_CLUSTERS, Marks
+
+_PATIENCE_SECONDS = 20
 
 
 def _path(fingerprint: str) -> Path:
     return data_folder() / "marks" / f"{fingerprint}.json"
 
 
-def remember_marks(marks: Marks, lesions_held: Collection[str]) -> None:
-    """A saved cluster of a lesion that the caller has never held was marked in another window, and stays."""
+def remember_marks(marks: Marks, base: Marks) -> Marks:
+    """Save what has changed since `base`, and keep what other windows have changed. Gives what is now saved."""
     path = _path(marks.fingerprint)
-    with suppress(CalcMapError):  # a damaged file has then been put aside
-        if saved := recall_marks(marks.fingerprint):
-            others = tuple(c for c in saved.clusters if c.lesion and c.lesion not in lesions_held)
-            marks = replace(marks, clusters=(others + marks.clusters)[-MAX_CLUSTERS:])
     with blaming(path.parent, "marks cannot be saved there"):
         path.parent.mkdir(parents=True, exist_ok=True)
-    save_marks(path, marks)
+    with _alone():
+        with suppress(CalcMapError):  # a damaged file has then been put aside
+            marks = merge_marks(base, marks, _read(path) or base)
+        if len(marks.clusters) > MAX_CLUSTERS:
+            raise CalcMapError(f"With another window’s, this image has over {MAX_CLUSTERS} clusters; delete some")
+        save_marks(path, marks)
+    return marks
 
 
 def recall_marks(fingerprint: str) -> Marks | None:
-    path = _path(fingerprint)
+    if not (path := _path(fingerprint)).exists():
+        return None
+    with _alone():  # Windows cannot replace a file while another program reads it
+        return _read(path)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """One thread of one process at a time. SQLite's lock works on every system, and ends with a killed process."""
+    path = data_folder() / "marks.lock"
+    with ExitStack() as stack:
+        with blaming(path, "the saved marks cannot be locked"):
+            stack.enter_context(closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS))).execute("BEGIN EXCLUSIVE")
+        yield
+
+
+def _read(path: Path) -> Marks | None:
     if not path.exists():
         return None
     try:

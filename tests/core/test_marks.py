@@ -208,13 +208,13 @@ def test_a_cad_report(tmp_path, codes):
 
 
 def test_saved_marks_that_cannot_be_read_are_set_aside_and_not_overwritten(home):
-    remember_marks(marks := marks_of(IMAGE, (CLUSTER,)), {CLUSTER.lesion})
+    remember_marks(marks := marks_of(IMAGE, (CLUSTER,)), marks_of(IMAGE, ()))
     assert recall_marks(IMAGE.fingerprint) == marks
     (saved,) = (home / "marks").iterdir()
     saved.write_text(json.dumps({"format": "calcmap-marks", "version": 2}))
     with pytest.raises(CalcMapError, match="newer"):
         recall_marks(IMAGE.fingerprint)
-    remember_marks(marks, ())
+    remember_marks(marks, marks)
     assert len(list((home / "marks").iterdir())) == 2
 
 

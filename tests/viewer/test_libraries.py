@@ -1,14 +1,20 @@
+import threading
+
 import numpy as np
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from calcmap.core.api import Library
+from calcmap.core.api import Library, import_table
 from calcmap.core.encoder.running import FILE
 from calcmap.core.lexicon import Pathology
+from calcmap.core.library.table import CasesTable
+from calcmap.viewer.libraries.destination import Destination
 from support import archive
 from support.cases import rows_from_anywhere, write_rows
-from support.driver import RIGHT, texts_in
+from support.driver import LEFT, RIGHT, texts_in
 from support.encoder import hub, weights_file
+from support.images import save_view
 
 
 def test_get_cbis_in_a_few_clicks(marked, monkeypatch):
@@ -129,3 +135,63 @@ def test_create_rename_and_switch(app):
     assert "R&D <b>, 0 views" in app.window.library_name.text()
     app.menu("Switch to", "site")
     assert len(app.state.libraries.snapshot.index) == 144
+
+
+def test_no_single_key_is_a_shortcut_while_a_field_has_the_focus(marked):
+    area, patient = marked.workspace.map, marked.document
+    marked.push("Refine")
+    for field in (area.top, area.refine.term, area.atlas_controls.search, area.atlas_controls.colour):
+        marked.state.display.set(atlas=field.parent() is area.atlas_controls)
+        field.setFocus()
+        look = marked.state.display.look
+        for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Delete, Qt.Key.Key_H):
+            QTest.keyClick(marked.window.windowHandle(), key)
+            marked.settle()
+        assert marked.document is patient and patient.cluster and marked.state.display.look == look
+    QTest.keyClick(marked.window.windowHandle(), Qt.Key.Key_Escape)
+    marked.press("A")
+    area.top.setFocus()
+    QTest.mouseClick(marked.window.windowHandle(), LEFT, pos=area.status.mapTo(marked.window, QPoint(2, 2)))
+    marked.press("Return")
+    assert marked.document.case
+
+
+def test_a_case_goes_into_a_new_library_while_the_search_goes_on(marked, launch, site, tmp_path):
+    before = marked.findings
+    marked.press("Ctrl+D")
+    marked.dialog.destination.which.setCurrentIndex(1)
+    marked.push("Add")
+    assert marked.findings is before and "“My cases”: 1 added" in marked.state.notices.text
+
+    later = launch(site, [save_view(tmp_path / "next.dcm", "L", "CC", seed=1, PatientID="next")])
+    later.draw_box(200, 200, 370, 380)
+    later.press("Ctrl+D")
+    later.push("Add")
+    assert len(site.snapshot().index) == 144 and len(later.findings.neighbours) == 30
+    later.push("Search “My cases”")
+    assert "My cases, 2 views of 2 patients" in later.window.library_name.text()
+    assert len(later.findings.neighbours) == 1 and not later.window.switch.isVisible()
+
+
+@pytest.mark.parametrize("into_new", [False, True])
+def test_a_cancelled_import_shows_the_cases_that_went_in(launch, cases_table, tmp_path, into_new):
+    app, cancelled = launch(Library.create(tmp_path / "empty")), threading.Event()
+    cases = CasesTable.read(write_rows(tmp_path / "cases.csv", rows_from_anywhere(cases_table)[:8]))
+
+    def work(library, progress):
+        def stopping(activity, done, total):
+            progress("Waiting" if done == 5 else activity, done, total)
+            if done == 5:
+                cancelled.wait(60)
+
+        return import_table(cases, library.folder, progress=stopping)
+
+    destination = Destination(app.state, "New")
+    destination.which.setCurrentIndex(into_new)
+    destination.fill(app.window, "Importing", work)
+    app.qtbot.waitUntil(lambda: any(task.activity == "Waiting" for task in app.state.worker.tasks), timeout=60_000)
+    app.window.progress.cancel.click()
+    app.qtbot.waitUntil(lambda: not app.state.worker.is_working_on("refresh"))
+    cancelled.set()
+    app.settle()
+    assert f"{'New' if into_new else 'empty'}, 5 views" in app.window.library_name.text()

@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -8,6 +9,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from calcmap.core.api import Box, Spacing
+from calcmap.core.marks.autosave import remember_marks
+from calcmap.core.marks.document import marks_of
 from calcmap.core.marks.model import Region, Shape
 from support.driver import LEFT, PLAIN, texts_in
 from support.images import FILM_CLUSTER, SPECKS_MM, labelled_film, save_dicom, save_study, save_view, speckled, tissue
@@ -201,10 +204,77 @@ def test_a_patient_named_on_one_view_is_left_out_from_the_linked_one(launch, sit
     app.dialog.entry.setText("hospital-number-10")
     app.push("OK")
     assert "left out" in app.state.notices.text
-    lesion = app.document.cluster.lesion
+    first = app.document
     app.press("PgDown")
     app.draw_box(200, 200, 370, 380)
     assert not app.findings.own_patient_left_out
-    app.state.marking.link(lesion)
+    app.state.marking.link(first, first.cluster)
     app.settle()
     assert app.findings.own_patient_left_out
+
+
+def test_two_windows_keep_and_take_up_each_others_edits(marked, launch, site, tmp_path):
+    first, second = marked, launch(site, [tmp_path / "Lovelace.dcm"])
+
+    def counts(app):
+        return [len(cluster.calcifications) for cluster in app.document.clusters]
+
+    first.click(first.pane, first.on_screen(17 / 0.07, 18 / 0.07))
+    second.draw_box(20, 20, 150, 150)  # before it has heard of that click
+    assert counts(second) == [7, 0] and second.document.chosen == 1
+    first.state.images.correct([first.document], spacing=Spacing(0.08, 0.08))
+    first.settle()
+    second.press("Ctrl+Z")
+    assert counts(second) == [7] and second.document.image.spacing == Spacing(0.08, 0.08)
+    second.press("Ctrl+Y")
+    first.press("Ctrl+Z")
+    assert counts(first) == [8, 0] and first.document.chosen == 0
+    first.press("Del")
+    second.focus()
+    second.settle()
+    assert counts(second) == counts(launch(site, [tmp_path / "Lovelace.dcm"])) == [0]
+
+
+def mark_views(launch, site, folder, views):
+    """Each of (view, date), with a cluster drawn on it."""
+    paths = [save_view(folder / f"{n}.dcm", "L", view, n, StudyDate=day) for n, (view, day) in enumerate(views)]
+    app = launch(site, paths)
+    documents = sorted(app.state.images.documents, key=lambda document: document.image.name)
+    for document in documents:
+        app.state.marking.draw(document, Region.of(Box(200, 200, 370, 380)))
+    app.state.images.activate(documents[0])
+    app.settle()
+    return app, documents
+
+
+def offered_links(app):
+    (menu := app.window.menus["Same lesion as"].menu()).aboutToShow.emit()
+    return {action.text().partition(":")[0]: action.isChecked() for action in menu.actions()}
+
+
+def test_only_other_views_of_one_examination_are_linked(launch, site, tmp_path):
+    views = [("CC", "20240305"), ("MLO", "20240305"), ("ML", "20240305"), ("CC", "20240305"), ("MLO", "20220101")]
+    app, (cc, mlo, ml, _, _) = mark_views(launch, site, tmp_path, views)
+    for name in ("L MLO,", "L ML,"):
+        app.menu("Same lesion as", name)
+    assert offered_links(app) == {"L MLO, cluster 1": True, "L ML, cluster 1": True}
+    assert len(app.state.searching.answer.query.views) == 3
+    app.menu("Same lesion as", "L ML,")
+    assert [document for document, _ in app.state.marking.linked(cc)] == [cc, mlo]
+
+    app.draw_box(20, 20, 150, 150)
+    app.menu("Same lesion as", "L MLO,")
+    assert cc.clusters[0].lesion != cc.clusters[1].lesion == mlo.cluster.lesion != ml.cluster.lesion
+
+
+def test_a_link_to_a_prior_that_was_saved_earlier_pools_nothing(launch, site, tmp_path):
+    views = [("CC", "20240305"), ("MLO", "20220101"), ("MLO", "20240305")]
+    app, documents = mark_views(launch, site, tmp_path, views)
+    for document in documents:
+        marks = marks_of(*document.marked)
+        remember_marks(replace(marks, clusters=(replace(document.cluster, lesion="one"),)), marks)
+    app = launch(site, [Path(document.image.name) for document in documents])
+    assert [document.file_name for document, _ in app.state.marking.linked(app.document)] == ["0.dcm", "2.dcm"]
+    assert len(app.state.searching.answer.query.views) == 2
+    app.press("Ctrl+D")
+    assert "Keeps 2 views" in texts_in(app.dialog)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from calcmap.core.imaging.hanging import why_not_pooled
 from calcmap.core.marks.model import DEFAULT_SENSITIVITY
 from calcmap.core.search.wording import cluster_text
 from calcmap.viewer.actions.host import Host
@@ -81,22 +82,17 @@ def _step_sensitivity(state: AppState, step: float) -> None:
 
 
 def _links(state: AppState) -> list[Action]:
-    """The clusters of this patient's other views. One lesion lies in one breast."""
-    if not ((document := state.images.active) and (chosen := document.cluster)):
+    """The clusters on the other views of this breast, in this examination."""
+    if not ((document := state.images.active) and document.cluster):
         return []
-    entries = []
+    marking, entries = state.marking, []
     for other in state.images.same_patient(document):
-        if other is not document and other.image.spacing and len({other.image.side, document.image.side} - {None}) < 2:
+        if other.image.spacing and not why_not_pooled([document.image, other.image]):
             name = other.image.label or f"Image {state.images.documents.index(other) + 1}"
-            name += ", prior" * state.images.is_prior(other)
             for number, cluster in enumerate(other.clusters, start=1):
-                linked = cluster.lesion == chosen.lesion != ""
+                linked = (other, cluster) in marking.linked(document)
                 text = f"{name}, cluster {number}: {cluster_text(other.image, cluster)}"
-                entries.append(
-                    Action(
-                        text,
-                        partial(state.marking.link, None if linked else cluster.lesion),
-                        checked=partial(bool, linked),
-                    )
-                )
-    return entries or [Action("Mark the lesion in another view of this breast first", lambda: None, enabled=bool)]
+                run = partial(marking.unlink if linked else marking.link, other, cluster)
+                entries.append(Action(text, run, checked=partial(bool, linked)))
+    advice = "First mark the lesion in another view of this breast, from the same examination"
+    return entries or [Action(advice, lambda: None, enabled=bool)]

@@ -1,6 +1,7 @@
 """Which library new cases go into."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -12,45 +13,68 @@ from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.state import AppState
+from calcmap.viewer.state.libraries import Named
 from calcmap.viewer.widgets.basics import choice, column, label, row, text_list
 
 
 class Destination(QWidget):
-    """The open library, where it can take real cases, or a new one."""
+    """The library that last took cases, the open one where it can take real cases, or a new one."""
 
     def __init__(self, state: AppState, new_name: str, prefer_new: bool = False) -> None:
         super().__init__()
-        self._state, snapshot = state, state.libraries.snapshot
-        options = [("A new library, named", False)]
-        if snapshot and state.libraries.can_change:
-            options.insert(prefer_new and snapshot.name != new_name, (snapshot.name, True))
+        self._state, libraries = state, state.libraries
+        known = [libraries.other_destination] if libraries.other_destination else []
+        if libraries.library and libraries.snapshot and libraries.can_change:
+            known.append(Named(libraries.library, libraries.snapshot.name))
+        self._options: list[Named | None] = [*known, None]
+        if prefer_new:  # unless one of that name is there to go on with
+            self._options.sort(key=lambda option: 1 if option is None else 0 if option.name == new_name else 2)
         self.name = QLineEdit(new_name)
-        self.which = choice(options, lambda: self.name.setEnabled(not self.which.currentData()))
+        self.which = choice(
+            ((option.name if option else "A new library, named", None) for option in self._options), self._refresh
+        )
         self.which.setMinimumContentsLength(18)
-        self.name.setEnabled(not self.which.currentData())
+        self._refresh()
         self.setLayout(row(label("Add to"), self.which, self.name, grow=self.name))
 
+    def _refresh(self) -> None:
+        self.name.setEnabled(self._options[self.which.currentIndex()] is None)
+
     def fill(self, parent: QWidget, activity: str, work: Callable[[Library, Progress], ImportReport]) -> None:
-        state = self._state
+        state, libraries = self._state, self._state.libraries
 
-        def start() -> None:
-            state.libraries.change(activity, work, lambda report: show_import_report(parent, state, report))
+        def start(target: Named) -> None:
+            libraries.set_destination(None if target.library is libraries.library else target)
+            libraries.change(activity, work, partial(show_import_report, parent, state, target.name), target.library)
 
-        start() if self.which.currentData() else create_library(state, self.name.text(), start)
+        if chosen := self._options[self.which.currentIndex()]:
+            start(chosen)
+        else:
+            name = _checked(self.name.text())
+            libraries.start_library(lambda _: Named(_create(name), name), start)
 
 
-def create_library(state: AppState, name: str, then: Callable[[], object] | None = None) -> None:
-    if not (name := name.strip()):
+def create_library(state: AppState, name: str) -> None:
+    name = _checked(name)
+    state.libraries.use(lambda _: _create(name))
+
+
+def _checked(name: str) -> str:
+    if not name.strip():
         raise CalcMapError("Give the library a name.")
-    state.libraries.use(lambda _: Library.create(new_folder("libraries", name), name), then)
+    return name.strip()
 
 
-def show_import_report(parent: QWidget, state: AppState, report: ImportReport) -> None:
+def _create(name: str) -> Library:
+    return Library.create(new_folder("libraries", name), name)
+
+
+def show_import_report(parent: QWidget, state: AppState, library_name: str, report: ImportReport) -> None:
     advice = [] if encoder_file() else ["Searches are more accurate after Library ▸ Get the image encoder."]
     if not report.problems:
-        state.notices.tell(" ".join([f"Cases: {report}.", *report.notices, *advice]))
+        state.notices.tell(" ".join([f"Cases in “{library_name}”: {report}.", *report.notices, *advice]))
         return
     problems = text_list(report.problems)
-    summary = label(f"Cases: {report}, for these reasons:", wrap=True)
+    summary = label(f"Cases in “{library_name}”: {report}, for these reasons:", wrap=True)
     notices = (label(notice, "dim", wrap=True) for notice in report.notices + advice)
     Dialog(parent, "Some cases were not added").present(column(summary, problems, *notices, grow=problems), 820, 420)

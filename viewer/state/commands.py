@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtGui import QUndoCommand
 
-from calcmap.core.marks.model import Cluster
+from calcmap.core.marks.merge import Clusters, follow, merge_clusters
 from calcmap.viewer.state.document import Document
 
 
@@ -15,7 +15,7 @@ class SetClusters(QUndoCommand):
         self,
         text: str,
         document: Document,
-        clusters: tuple[Cluster, ...],
+        clusters: Clusters,
         chosen: int,
         announce: Callable[[Document], None],
         gesture: int = -1,
@@ -30,13 +30,20 @@ class SetClusters(QUndoCommand):
 
     def mergeWith(self, other: QUndoCommand) -> bool:
         assert isinstance(other, SetClusters)
+        if other._before[0] != self._after[0]:  # another window's change came between the two
+            return False
         self._after = other._after
         return True
 
     def redo(self) -> None:
-        self._document.clusters, self._document.chosen = self._after
-        self._announce(self._document)
+        self._go(self._before[0], *self._after)
 
     def undo(self) -> None:
-        self._document.clusters, self._document.chosen = self._before
-        self._announce(self._document)
+        self._go(self._after[0], *self._before)
+
+    def _go(self, start: Clusters, end: Clusters, chosen: int) -> None:
+        """Only this edit is made or taken back. What other windows have changed since then stays."""
+        document = self._document
+        document.clusters = merge_clusters(start, end, document.clusters)
+        document.chosen = follow(chosen, end, document.clusters)
+        self._announce(document)

@@ -13,13 +13,15 @@ from calcmap.core.imaging.shown import Shown
 from calcmap.core.library.case import Case
 from calcmap.core.marks.model import Cluster
 
+Marked = tuple[Mammogram, tuple[Cluster, ...]]
+
 
 @dataclass(eq=False)
 class Document:
     image: Mammogram
     case: Case | None = None  # where the image is a library's crop
     clusters: tuple[Cluster, ...] = ()
-    lesions_held: frozenset[str] = frozenset()  # now or earlier, which tells a deleted cluster from another window's
+    base: Marked | None = None  # as last saved or recalled; whatever differs from it is this window's change
     chosen: int = 0  # which cluster is the query
     patient_id: str = ""  # as the user gave it, so that the library leaves her cases out; never stored
     recalled: bool = False  # its saved marks have been looked for
@@ -38,6 +40,10 @@ class Document:
     @property
     def cluster(self) -> Cluster | None:
         return self.clusters[self.chosen] if 0 <= self.chosen < len(self.clusters) else None
+
+    @property
+    def marked(self) -> Marked:
+        return self.image, self.clusters
 
     @property
     def current_window(self) -> Voi | None:

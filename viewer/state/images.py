@@ -140,12 +140,12 @@ class Images(QObject):
     def correct(self, documents: Iterable[Document], **facts: object) -> None:
         """The user's word on the spacing, the acquisition or the polarity."""
         for document in documents:
-            self._change_image(document, replace(document.image, **facts))  # type: ignore[arg-type]
+            self.change_image(document, replace(document.image, **facts))  # type: ignore[arg-type]
             document.spacing_is_fixed = True
             self.corrected.emit(document)
             self.changed.emit(document)
 
-    def _change_image(self, document: Document, image: Mammogram) -> None:
+    def change_image(self, document: Document, image: Mammogram) -> None:
         before, document.image = document.image, image
         if image.negative != before.negative and document in self.hung:
             document.shown, document.proposals = None, ()
@@ -208,13 +208,12 @@ class Images(QObject):
             document.recalled = True
             if marks:
                 document.clusters, document.chosen = marks.clusters, len(marks.clusters) - 1
-                document.lesions_held |= {cluster.lesion for cluster in marks.clusters}
                 spacing = (
                     document.image.spacing if document.spacing_is_fixed else marks.spacing or document.image.spacing
                 )
                 acquisition = marks.acquisition or image.acquisition
                 negative = marks.negative if document.image.negative is None else document.image.negative
-                self._change_image(
+                self.change_image(
                     document, replace(document.image, spacing=spacing, acquisition=acquisition, negative=negative)
                 )
                 if document.cluster and document in self.hung:

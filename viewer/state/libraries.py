@@ -1,6 +1,8 @@
-"""The library that is being searched."""
+"""The library that is being searched, and the one that new cases go into."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,8 +19,17 @@ Result = TypeVar("Result")
 _CATCH_UP_MS = 15_000
 
 
+@dataclass(frozen=True)
+class Named:
+    """The name is read once, as the folder may be on a slow network."""
+
+    library: Library
+    name: str
+
+
 class Libraries(QObject):
     changed = Signal()  # another library, or other cases in it
+    destination_changed = Signal()
 
     def __init__(self, worker: Worker, notices: Notices) -> None:
         super().__init__()
@@ -26,6 +37,8 @@ class Libraries(QObject):
         self.library: Library | None = None
         self.snapshot: Snapshot | None = None
         self.writable = False  # asked once, as the folder may be on a slow network
+        self.destination: Named | None = None  # a library that was filled while another was being searched
+        self._awaited: Library | None = None  # is being filled for the first time
         self._changes = 0
         # A long import can be searched as it grows.
         self._catching_up = QTimer(self, interval=_CATCH_UP_MS)
@@ -39,6 +52,23 @@ class Libraries(QObject):
     def can_change(self) -> bool:
         return bool(self.snapshot and self.writable and not self.snapshot.simulated)
 
+    @property
+    def other_destination(self) -> Named | None:
+        """The destination, unless it is the library that is being searched."""
+        searched = self.library and self.library.folder.absolute()
+        return self.destination if self.destination and self.destination.library.folder.absolute() != searched else None
+
+    def set_destination(self, destination: Named | None) -> None:
+        self.destination = destination
+        self.destination_changed.emit()
+
+    def recall_destination(self, folder: Path) -> None:
+        def read(progress: Progress) -> Named | None:
+            library = Library(folder, progress)
+            return Named(library, str(library.fact("name"))) if library.writable else None
+
+        self._worker.submit("destination", read, self.set_destination, on_failure=lambda _: self.set_destination(None))
+
     def open(self, folder: Path | None) -> None:
         """None: the simulated one. The present library stays if the other cannot be opened."""
         self.use(lambda progress: Library(folder, progress) if folder else builtin_library(progress))
@@ -49,7 +79,10 @@ class Libraries(QObject):
             return library, library.snapshot()
 
         def arrive(opened: tuple[Library, Snapshot]) -> None:
+            left_aside, self._awaited = self.library and self.other_destination, None
             self.set(*opened)
+            if left_aside and self.other_destination and self.can_change:  # the user has moved on to a third library
+                self.set_destination(None)
             self.encode()
             if then:
                 then()
@@ -62,6 +95,8 @@ class Libraries(QObject):
 
     def set(self, library: Library, snapshot: Snapshot) -> None:
         self.library, self.snapshot, self.writable = library, snapshot, library.writable
+        if self.destination and not self.other_destination:  # it may have been renamed
+            self.destination = Named(library, snapshot.name)
         self.changed.emit()
 
     def encode(self) -> None:
@@ -74,15 +109,26 @@ class Libraries(QObject):
         else:
             self.refresh()  # it may have come with encodings
 
+    def start_library(self, make: Callable[[Progress], Named], fill: Callable[[Named], object]) -> None:
+        """Make a library and fill it. The present one is searched until the new one can answer."""
+
+        def arrive(new: Named) -> None:
+            self._awaited = new.library
+            fill(new)
+
+        self._worker.submit(object(), make, arrive)
+
     def change(
         self,
         activity: str,
         work: Callable[[Library, Progress], Result],
         then: Callable[[Result], object] | None = None,
+        library: Library | None = None,
     ) -> None:
-        """Change the open library. Whatever was committed is shown, even after a Cancel."""
-        if (target := self.library) is None:
+        """Change the open library, or another. Whatever was committed is shown, even after a Cancel."""
+        if (target := library or self.library) is None:
             return
+        channel = object()  # of its own, as one change must never supersede another
 
         def done(result: Result) -> None:
             self._count_change(-1)
@@ -91,10 +137,10 @@ class Libraries(QObject):
 
         def fail(error: BaseException) -> None:
             self._notices.failure(error)
-            self._count_change(-1)
+            # Cancelled work is still committing its last cases. What follows it on its channel waits for that.
+            self._worker.submit(channel, lambda _: None, lambda _: self._count_change(-1))
 
-        # A channel of its own, as one change must never supersede another.
-        self._worker.submit(object(), lambda progress: work(target, progress), done, activity, fail)
+        self._worker.submit(channel, lambda progress: work(target, progress), done, activity, fail)
         self._count_change(+1)
 
     def _count_change(self, step: int) -> None:
@@ -105,6 +151,8 @@ class Libraries(QObject):
 
     def refresh(self) -> None:
         """Take up changes, this window's or another's."""
+        if awaited := self._awaited:
+            self._worker.submit("awaited", lambda _: awaited.snapshot(), partial(self._search_if_it_answers, awaited))
         if (library := self.library) is None:
             return
 
@@ -113,3 +161,13 @@ class Libraries(QObject):
                 self.set(library, snapshot)
 
         self._worker.submit("refresh", lambda _: library.snapshot(), arrive)
+
+    def _search_if_it_answers(self, library: Library, snapshot: Snapshot) -> None:
+        if library is not self._awaited:
+            return
+        # A query never retrieves its own patient, so it takes two.
+        if len(snapshot.index.patient_numbers) > 1 or not (self.snapshot and len(self.snapshot.index)):
+            self._awaited = None
+            self.set(library, snapshot)
+        elif not self._changes:
+            self._awaited = None

@@ -11,19 +11,20 @@ from calcmap.core.detection.proposals import OFFERED_FROM, Proposal, Survey, sur
 from calcmap.core.detection.regions import detect, mark_region, toggle_calcification
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Point
+from calcmap.core.imaging.hanging import why_not_pooled
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import cut_patch
-from calcmap.core.marks.autosave import remember_marks
-from calcmap.core.marks.document import marks_of
+from calcmap.core.marks.merge import Clusters, counterparts
 from calcmap.core.marks.model import DEFAULT_SENSITIVITY, MAX_CLUSTERS, AcceptedTerm, Cluster, Region
 from calcmap.core.progress import Cancelled
+from calcmap.viewer.state.autosave import Autosave
 from calcmap.viewer.state.commands import SetClusters
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.images import Images
 from calcmap.viewer.state.notices import Notices
 from calcmap.viewer.state.worker import Worker
 
-Clusters = tuple[Cluster, ...]
+View = tuple[Document, Cluster]
 _MOST_PROPOSALS = 9
 _SMALLEST_REGION_PIXELS = 3
 
@@ -44,12 +45,10 @@ class Marking(QObject):
 
     def __init__(self, images: Images, worker: Worker, notices: Notices, remembers: bool) -> None:
         super().__init__()
-        self._images, self._worker, self._notices, self._remembers = images, worker, notices, remembers
+        self._images, self._worker, self._notices = images, worker, notices
         self._edits: deque[_Edit] = deque()
-        self._unsaved: dict[Document, object] = {}
+        self._autosave = Autosave(images, worker, lambda: self.pending) if remembers else None
         self.locked = False  # a lesson's marks are not the student's to change
-        self._corrected: set[Document] = set()
-        images.corrected.connect(self._corrected.add)
         images.changed.connect(self._image_changed)
 
     @property
@@ -107,9 +106,30 @@ class Marking(QObject):
 
         self._change_chosen("change the terms", change)
 
-    def link(self, lesion: str | None) -> None:
-        """Join the chosen cluster to a lesion or, with None, make it a lesion of its own."""
-        self._change_chosen("link views", lambda _, cluster: replace(cluster, lesion=lesion or uuid.uuid4().hex))
+    def link(self, other: Document, cluster: Cluster) -> None:
+        """Make the chosen cluster and this one views of one lesion. Each brings those of its views that fit."""
+        if not ((document := self._images.active) and document.cluster):
+            return
+        views = [*self.linked(document), *self._views_of(other, cluster)]
+        joined = _poolable([(document, document.cluster), (other, cluster), *views])
+        lesion = cluster.lesion or uuid.uuid4().hex
+        for view in views:
+            if view in joined or view[1].lesion == lesion:
+                self._set_lesion(*view, lesion if view in joined else uuid.uuid4().hex)
+
+    def unlink(self, other: Document, cluster: Cluster) -> None:
+        """Part this cluster from the chosen one, which keeps its other views."""
+        if document := self._images.active:
+            views = self.linked(document)
+            # Of only two, the chosen one leaves, so that Undo finds the step on the active image.
+            self._set_lesion(*views[0] if len(views) == 2 else (other, cluster), uuid.uuid4().hex)
+
+    def _set_lesion(self, document: Document, cluster: Cluster, lesion: str) -> None:
+        def change(_: Mammogram, old: Clusters, at: int) -> tuple[Clusters, int]:
+            place = counterparts((cluster,), old).get(0)
+            return tuple(replace(c, lesion=lesion) if n == place else c for n, c in enumerate(old)), at
+
+        self._queue(_Edit("link views", document, change))
 
     def delete(self) -> None:
         if (document := self._images.active) and document.cluster:
@@ -167,17 +187,19 @@ class Marking(QObject):
             document.proposals = ()
         self.changed.emit()
 
-    def linked(self, document: Document) -> list[tuple[Document, Cluster]]:
+    def linked(self, document: Document) -> list[View]:
         """The chosen cluster, and then the other views of its lesion."""
-        if (cluster := document.cluster) is None:
-            return []
+        return self._views_of(document, document.cluster) if document.cluster else []
+
+    def _views_of(self, document: Document, cluster: Cluster) -> list[View]:
+        """Saved marks may link what cannot be pooled, such as a prior. That is passed over."""
         others = (
-            (other, c) for other in self._images.same_patient(document) for c in other.clusters if other.image.spacing
+            (other, c)
+            for other in self._images.same_patient(document)
+            for c in other.clusters
+            if other.image.spacing and c.lesion == cluster.lesion != ""
         )
-        return [
-            (document, cluster),
-            *((other, c) for other, c in others if c.lesion == cluster.lesion != "" and c is not cluster),
-        ]
+        return _poolable([(document, cluster), *others])
 
     def patient_id(self, document: Document) -> str:
         """As the user gave it, for this image or for any view that is linked to its cluster."""
@@ -187,14 +209,17 @@ class Marking(QObject):
     def abandon(self) -> None:
         self._worker.drop("edit")
         self._edits.clear()
+        self._start_next()
         self.changed.emit()
 
     def save_now(self) -> None:
-        """What the worker has not yet written, before the program ends."""
-        for document in list(self._unsaved):
-            self._worker.finish(("save", document))
-            remember_marks(marks_of(document.image, document.clusters), document.lesions_held)
-            del self._unsaved[document]
+        if self._autosave:
+            self._autosave.save_now()
+
+    def take_up_changes(self) -> None:
+        """Those that other windows have saved."""
+        if self._autosave:
+            self._autosave.take_up_changes()
 
     def _change_chosen(self, text: str, change: Callable[[Mammogram, Cluster], Cluster], gesture: int = -1) -> None:
         def edit(image: Mammogram, old: Clusters, at: int) -> tuple[Clusters, int]:
@@ -210,6 +235,8 @@ class Marking(QObject):
             self.changed.emit()
 
     def _start_next(self) -> None:
+        if self._autosave and not self._edits:
+            self._autosave.catch_up()
         if not self._edits or self._worker.is_working_on("edit"):
             return
         edit = self._edits[0]
@@ -240,22 +267,21 @@ class Marking(QObject):
         self._start_next()
         self.changed.emit()
 
-    def _image_changed(self, document: Document) -> None:
-        if document in self._corrected and document.recalled:  # any sooner, its saved marks would be overwritten
-            self._corrected.remove(document)
-            self._save(document)
+    def _image_changed(self, _: Document) -> None:
         self._start_next()
 
     def _save(self, document: Document) -> None:
-        if self._remembers:
-            document.lesions_held |= {cluster.lesion for cluster in document.clusters}
-            image, clusters, held = document.image, document.clusters, document.lesions_held
-            self._unsaved[document] = None
-            self._worker.submit(
-                ("save", document),
-                lambda _: remember_marks(marks_of(image, clusters), held),
-                lambda _: self._unsaved.pop(document),
-            )
+        if self._autosave:
+            self._autosave.save(document)
+
+
+def _poolable(views: list[View]) -> list[View]:
+    """Each view, in order, that can be pooled with those taken before it."""
+    taken: list[View] = []
+    for view in views:
+        if not why_not_pooled([document.image for document, _ in (*taken, view)]):
+            taken.append(view)
+    return taken
 
 
 def _with_new(clusters: Clusters, new: Clusters) -> tuple[Clusters, int]:

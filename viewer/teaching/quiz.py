@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from calcmap.core.errors import CalcMapError
@@ -54,9 +56,15 @@ class QuizWindow(LessonWindow):
         )
         self.fill(column(top, self.workspace, column(said, answers, margin=8), gap=0, grow=self.workspace))
         self.on_key("Return", self.onward.click)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click beside the answers gives the keys back
         self.on_key("Space", self.state.viewport.reset)
         self._ask_next()
         self.show()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in one of the answers, where no shortcut fires, sends them as in any form."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat():
+            self.onward.click()
 
     def _go_on(self) -> None:
         self._check(self._step) if self._step else self._ask_next()
