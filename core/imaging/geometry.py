@@ -75,6 +75,10 @@ class Box:
         return self.y1 - self.y0 + 1
 
     @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @property
     def centre(self) -> Point:
         return (self.x0 + self.x1) / 2, (self.y0 + self.y1) / 2
 
@@ -86,6 +90,9 @@ class Box:
         dx, dy = ceil(margin_mm / spacing.x), ceil(margin_mm / spacing.y)
         return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
 
+    def padded(self, pixels: int) -> "Box":
+        return Box(self.x0 - pixels, self.y0 - pixels, self.x1 + pixels, self.y1 + pixels)
+
     def shifted(self, dx: int, dy: int) -> "Box":
         return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
 
@@ -94,10 +101,14 @@ class Box:
         box = Box(max(self.x0, other.x0), max(self.y0, other.y0), min(self.x1, other.x1), min(self.y1, other.y1))
         return box if box.width > 0 and box.height > 0 else None
 
+    def joined(self, other: "Box") -> "Box":
+        """The smallest box that holds both."""
+        return Box(min(self.x0, other.x0), min(self.y0, other.y0), max(self.x1, other.x1), max(self.y1, other.y1))
+
     def overlap(self, other: "Box") -> float:
         """The shared area over the area that the two cover."""
-        shared = both.width * both.height if (both := self.within(other)) else 0
-        return shared / (self.width * self.height + other.width * other.height - shared)
+        shared = both.area if (both := self.within(other)) else 0
+        return shared / (self.area + other.area - shared)
 
     def __str__(self) -> str:
         return f"{self.x0},{self.y0},{self.x1},{self.y1}"

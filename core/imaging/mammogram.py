@@ -16,6 +16,7 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError, SpacingNeededError, blaming
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.greyscale import CODES, GreyScale, Voi, looked_up
+from calcmap.core.imaging.review import Review
 from calcmap.core.imaging.windows import automatic_windows
 from calcmap.core.lexicon import Acquisition
 
@@ -147,6 +148,9 @@ class Mammogram:
     read_tags: Callable[[], list[Tag]] = list
     other_subject: str = ""  # what the header names in place of an X-ray of a breast, such as "an MRI"
     negative: bool | None = None  # the user's word, which overrules what the pixels suggest
+    states_text: bool = False  # the header's Burned In Annotation
+    is_capture: bool = False  # a screenshot or a converted copy, by its header
+    review: Review | None = None  # once the user has looked it over for names
 
     def __post_init__(self) -> None:
         if self.rows < 1 or self.columns < 1:

@@ -9,8 +9,10 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.breast import mask_in, tissue_mask
+from calcmap.core.imaging.erasure import text_boxes, without_text
 from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Point, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
+from calcmap.core.imaging.text import box_mask
 
 # Context round a lesion: local noise is measured in it, and a reader needs it to judge distribution.
 MARGIN_MM = 10.0
@@ -25,7 +27,7 @@ class Patch:
     spacing: Spacing
     box: Box  # in the image's pixels
     anchor: Point  # the image's centre
-    tissue: Array | None = None  # bool, for each pixel, where some lie outside the breast
+    tissue: Array | None = None  # bool, for each pixel, where some are air or were text
 
     def grid(self) -> "Grid":
         """Resampled to GRID_MM. The anchor keeps samples in place when the box grows or the image flips."""
@@ -75,7 +77,7 @@ def check_size(image: Mammogram) -> Spacing:
 
 
 def cut_patch(image: Mammogram, box: Box, frame: int | None = None, margin_mm: float = MARGIN_MM) -> Patch:
-    """The box and its margin, as far as the image reaches."""
+    """The box and its margin, as far as the image reaches, without any burned-in text."""
     spacing = check_size(image)
     area = box.grown(margin_mm, spacing).within(image.bounds)
     if area is None or box.within(image.bounds) is None:
@@ -83,12 +85,16 @@ def cut_patch(image: Mammogram, box: Box, frame: int | None = None, margin_mm: f
             f"{image.name}: the box {box} lies outside the image of {image.columns} × {image.rows} pixels"
         )
     source = image.frame(frame)
-    levels = np.take(source.grey.analysis_table, source.pixels[area.slices])
+    text = text_boxes(image, source, doubtful_too=False)
+    levels = np.take(source.grey.analysis_table, without_text(source, text).pixels[area.slices])
     # Padding is level 0, far below the tissue of an inverted image; lift it to the darkest tissue.
     darkest = levels.min(initial=0xFFFF, where=levels > 0)
-    mask = None if image.origin else tissue_mask(source, spacing)
-    tissue = None if mask is None or (inside := mask_in(area, mask, source)).all() else np.ascontiguousarray(inside)
-    return Patch(np.maximum(levels, darkest) - darkest, spacing, area, image.bounds.centre, tissue)
+    tissue = ~box_mask(text, area)
+    if not image.origin and (breast := tissue_mask(source, spacing)) is not None:
+        tissue &= mask_in(area, breast, source)
+    return Patch(
+        np.maximum(levels, darkest) - darkest, spacing, area, image.bounds.centre, None if tissue.all() else tissue
+    )
 
 
 def blur(values: Array, sigma_mm: float, step_mm: float = GRID_MM) -> Array:

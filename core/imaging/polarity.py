@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.imaging.text import find_text
 
 _OVERVIEW_SIDE = 128
 _LARGEST_CROP = 1200  # pixels a side
@@ -29,7 +30,10 @@ def looks_negative(pixels: Array) -> bool:
     if np.mean(pixels == pixels.min()) > 0.2:  # black air, which was trimmed away
         return False
     values = picture.astype(np.float32)
-    return not _has_bright_specks(values, 1.2) if white >= 3 * _LEAST_AIR else _has_bright_specks(-values, _CLEARLY)
+    if white >= 3 * _LEAST_AIR:
+        return not _has_bright_specks(values, 1.2)
+    # Black letters make dark specks too.
+    return _has_bright_specks(-values, _CLEARLY) and not find_text(picture.astype(np.uint16))
 
 
 def _step(pixels: Array) -> int:

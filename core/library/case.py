@@ -43,7 +43,7 @@ def prepare_case(
         view=labels.view or image.view or "",
         acquisition=labels.acquisition or image.acquisition,
     )
-    description = describe(crop.patch, cluster)
+    description = describe(crop.patch, crop.cluster)
     return NewCase(
         case_id, patient_id, lesion_id or f"case:{case_id}", labels, crop, description, image.visit.patient_id
     )

@@ -119,6 +119,12 @@ class Cluster:
         rest = tuple(c for c in self.calcifications if c != calcification)
         return replace(self, calcifications=rest, rejected=(*self.rejected, (calcification.x, calcification.y)))
 
+    def outside(self, boxes: tuple[Box, ...]) -> Self:
+        """Without the marks in these boxes of erased text, as their outlines would spell it."""
+        erased = [Region.of(box) for box in boxes]
+        kept = tuple(c for c in self.calcifications if not any(region.contains((c.x, c.y)) for region in erased))
+        return self if len(kept) == len(self.calcifications) else replace(self, calcifications=kept)
+
     def moved(self, scale: Point = (1, 1), shift: Point = (0, 0)) -> Self:
         """In the pixels of a resized, then shifted, copy of its image."""
 

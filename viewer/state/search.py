@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from calcmap.core.encoder.running import encoder_file
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.library.crop import Crop, crop_of
+from calcmap.core.library.crop import Crop, crop_on_screen
 from calcmap.core.library.library import Library, Snapshot
 from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import Cancelled, Progress
@@ -190,7 +190,7 @@ class Searching(QObject):
             if last and last.query and same_views and last.query.encoded == bool(encoder_file()):
                 query, picture = last.query, last.picture
             else:
-                crop: Crop = crop_of(*question.views[0], with_locator=False)
+                crop: Crop = crop_on_screen(*question.views[0])
                 query, picture = Query.of(question.views, patient_id), Picture.of(crop)
             return SearchResult(
                 search(query, question.library, question.options, last.findings if last else None, progress),

@@ -32,6 +32,7 @@ _MODIFIER_CODES = {
     "implant displaced": ("399209000", "R-102D5"),
 }
 _TOMOSYNTHESIS_CLASS = "1.2.840.10008.5.1.4.1.1.13.1.3"
+_CAPTURE_CLASSES = "1.2.840.10008.5.1.4.1.1.7"
 # A contact view is magnified by up to about 1.1; magnification stands start at 1.5.
 _MAGNIFIED_FROM = 1.3
 # CBIS-DDSM's PatientID names the image, with the patient inside it.
@@ -123,6 +124,10 @@ def acquisition(dataset: Dataset) -> Acquisition | None:
     if text(dataset, "DetectorType") or text(dataset, "SOPClassUID").startswith("1.2.840.10008.5.1.4.1.1.1.2"):
         return Acquisition.DIGITAL
     return None
+
+
+def is_capture(dataset: Dataset) -> bool:
+    return text(dataset, "SOPClassUID").startswith(_CAPTURE_CLASSES) or "SCREEN" in text(dataset, "ImageType").upper()
 
 
 def patient_of(stated_id: str) -> str:

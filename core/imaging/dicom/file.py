@@ -67,6 +67,8 @@ def open_dicom(source: Source) -> Mammogram:
         read_rough=partial(_read_rough, source, header, start),
         read_tags=lambda: list_tags(header.file_meta) + list_tags(header),
         other_subject=other_subject(header),
+        states_text=text(header, "BurnedInAnnotation").upper().startswith("Y"),
+        is_capture=facts.is_capture(header),
     )
 
 
