@@ -1,9 +1,11 @@
 """The words that describe a case: BI-RADS terms, outcomes and kinds of acquisition."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from calcmap.core.errors import CalcMapError
 
@@ -41,22 +43,17 @@ TERMS = {
     term.name: term
     for term in (
         Term("amorphous", _M, ("indistinct",), suspicious=True),
-        Term("coarse-heterogeneous", _M, ("coarse heterogenous",), suspicious=True),
-        Term("fine-pleomorphic", _M, suspicious=True),
-        Term("pleomorphic", _M, suspicious=True),
-        Term(
-            "fine-linear",
-            _M,
-            ("fine linear or fine linear branching", "fine linear branching", "fine linear or branching"),
-            suspicious=True,
-        ),
+        Term("coarse-heterogeneous", _M, ("heterogeneous coarse", "heterogeneous"), suspicious=True),
+        Term("fine-pleomorphic", _M, ("fine heterogeneous",), suspicious=True),
+        Term("pleomorphic", _M, ("pleomorphic or heterogeneous", "polymorphic", "polymorphous"), suspicious=True),
+        Term("fine-linear", _M, ("fine and linear", "linear branching", "branching", "casting"), suspicious=True),
         Term("punctate", _M),
-        Term("round", _M, ("round and regular",)),
-        Term("coarse", _M, ("coarse or popcorn like", "dystrophic", "popcorn like", "popcorn")),
-        Term("rim", _M, ("lucent centered", "lucent centred", "lucent center", "eggshell", "egg shell")),
+        Term("round", _M, ("round and regular", "round shaped", "small round")),
+        Term("coarse", _M, ("dystrophic", "popcorn like", "popcornlike", "popcorn")),
+        Term("rim", _M, ("lucent centered", "lucent centred", "lucent center", "eggshell", "egg shell", "oil cyst")),
         Term("vascular", _M),
         Term("skin", _M, ("dermal",)),
-        Term("suture", _M),
+        Term("suture", _M, ("suture material",)),
         Term("rod-like", _M, ("large rod like", "large rodlike", "rodlike")),
         Term("layering", _M, ("milk of calcium",)),
         Term("grouped", _D, ("clustered", "cluster", "group")),
@@ -75,7 +72,7 @@ _BLANKS = {"", "n a", "na", "nan", "none", "null", "unknown", "not known", "pend
 
 def plain(text: str) -> str:
     """Lower-case words with single spaces: the form in which wordings are compared."""
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def is_blank(text: str) -> bool:
@@ -90,24 +87,71 @@ _PATTERNS = {
     axis: re.compile(r"\b(?:" + "|".join(sorted(wordings, key=len, reverse=True)) + r")\b")
     for axis, wordings in _WORDINGS.items()
 }
-# A comma may fall inside these, and "coarse, heterogeneous" must not become the benign "coarse".
-_TWO_WORD_TERMS = re.compile(
-    r"\b(coarse(?=\W+heterog)|fine(?=\W+(?:linear|pleom))|linear(?=\W+branch))\W+", re.IGNORECASE
+_FILLERS = {"and", "or", "but", "of", "the", "breast", "distribution", "generic", "calcified", "calcs"} | {
+    f"{size}calcification{s}" for size in ("", "micro") for s in ("", "s")
+}
+_NEGATION = re.compile(r"\b(?:no|not|non|nor|neither|never|without|absent|absence|excluded|negative|rather than)\b")
+_DOUBT = r"(?:irregular|granular|atypical|suspicious|malignant)"
+# Where a comma or a slash does not part two terms: "fine, linear" is one, and "coarse, irregular" is not benign.
+_NO_BREAK = re.compile(
+    r"\b(fine(?=\W+(?:and\W+)?(?:linear|pleom|heterog))|and(?=\W+linear)|linear(?=\W+(?:branch|cast))"
+    rf"|{_DOUBT}|\w+(?=[^\w;\n]+{_DOUBT}))\b[^\w\n]+"
 )
-_FILLERS = {"and", "or", "distribution"} | {f"{size}calcification{s}" for size in ("", "micro") for s in ("", "s")}
+
+# EMBED records a letter for each term, in columns with these headings.
+CODED_COLUMNS = {"calcfind": Axis.MORPHOLOGY, "calcdistri": Axis.DISTRIBUTION}
+_CODES = {
+    Axis.MORPHOLOGY: "A amorphous, H coarse heterogeneous, I fine pleomorphic, K pleomorphic, F fine linear,"
+    " B fine linear branching, P punctate, R round, C coarse popcorn-like, Q coarse, D dystrophic, E rim,"
+    " O lucent centered, J oil cyst, V vascular, S skin, U suture, L large rod-like, M milk of calcium, G generic,"
+    " 9 benign",
+    Axis.DISTRIBUTION: "G grouped, C clustered, R regional, L linear, S segmental, D diffuse",
+}
+
+
+def spelled_out(heading: str, text: str) -> str:
+    """Letters are read only below EMBED's own headings: elsewhere, a P may well mean pleomorphic and not punctate."""
+    if heading not in CODED_COLUMNS or is_blank(text):
+        return text
+    codes = dict(entry.split(" ", 1) for entry in _CODES[CODED_COLUMNS[heading]].split(", "))
+    return ", ".join(codes.get(part.strip().upper(), part.strip()) for part in text.split(","))
 
 
 def parse_terms(text: str, axis: Axis) -> tuple[str, ...]:
-    """The terms in a cell, in BI-RADS or DDSM wording. Other words are kept whole, as a site's own term."""
-    found: list[str] = []
-    text = _TWO_WORD_TERMS.sub(r"\1 ", text)
-    for part in [] if is_blank(text) else re.split(r"[,;|/+&\n]", text):
-        words = plain(part)
-        if set(_PATTERNS[axis].sub("", words).split()) <= _FILLERS:
-            found += [_WORDINGS[axis][wording] for wording in _PATTERNS[axis].findall(words)]
-        elif not is_blank(part):
-            found.append(words.replace(" ", "-"))
-    return tuple(dict.fromkeys(found))
+    """The terms in a cell, as BI-RADS, DICOM, DDSM, EMBED or TOMPEI word them.
+
+    Other words, and terms that are denied, are kept whole as a site's own term.
+    """
+    if is_blank(text):
+        return ()
+    text = re.sub(r"heterogen\w*us", "heterogeneous", text.casefold().replace("_", " "))
+    phrases = list(map(plain, _phrases(_NO_BREAK.sub(r"\1 ", text))))
+    stated = [phrase for phrase in phrases if not _NEGATION.search(phrase)]
+    if any(re.search(r"(?<!coarse )heterogeneous", phrase) for phrase in stated):  # however far apart, they are one
+        phrases = [re.sub(r"\bcoarse\b(?! popcorn)", "heterogeneous", p) if p in stated else p for p in phrases]
+    return tuple(dict.fromkeys(term for phrase in phrases for term in _terms_in(phrase, axis)))
+
+
+def _phrases(text: str) -> Iterator[str]:
+    for clause in re.split(r"[;|\n]|\bbut\b", text):
+        start = denial.start() if (denial := _NEGATION.search(clause)) else len(clause)
+        *phrases, last = re.split(r"[,/+&]", clause[:start])
+        # "No a, b or c" and "no a/b" deny all of them, but "not a, b" denies only the first.
+        denied, *rest = [clause[start:]] if re.search(r"\bn?or\b", clause[start:]) else clause[start:].split(",", 1)
+        # "A, not b" stands even without its comma, whereas "a not seen" does not.
+        names_a_term = any(pattern.search(plain(denied)) for pattern in _PATTERNS.values())
+        yield from (*phrases, last, denied) if names_a_term else (*phrases, last + denied)
+        for remainder in rest:
+            yield from _phrases(remainder)
+
+
+def _terms_in(words: str, axis: Axis) -> list[str]:
+    named = [_WORDINGS[axis][wording] for wording in _PATTERNS[axis].findall(words)]
+    if set(_PATTERNS[axis].sub("", words).split()) <= _FILLERS or is_blank(words):
+        return named
+    # An unknown word may take away what is benign in a term, but "faint amorphous" is still amorphous.
+    suspicious = [] if _NEGATION.search(words) else [term for term in named if TERMS[term].suspicious]
+    return suspicious or [words.replace(" ", "-")]
 
 
 def parse_pathology(text: str) -> Pathology | None:
@@ -127,8 +171,14 @@ def parse_acquisition(text: str) -> Acquisition | None:
     return Acquisition(plain(text))
 
 
+@lru_cache(maxsize=1024)
 def is_suspicious(term: str) -> bool:
-    return term in TERMS and TERMS[term].suspicious
+    """A library may have stored such a wording as a site's own term, as in "fine-linear-casting"."""
+    return any(TERMS[known].suspicious for known in parse_terms(term, Axis.MORPHOLOGY) if known in TERMS)
+
+
+def is_typically_benign(term: str) -> bool:
+    return term in TERMS and TERMS[term].axis is Axis.MORPHOLOGY and not TERMS[term].suspicious
 
 
 def term_agreement(first: Iterable[str], second: Iterable[str]) -> float:
