@@ -9,61 +9,13 @@ from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.folders import data_folder
-from calcmap.core.imaging.geometry import Box
-from calcmap.core.lexicon import Axis, Pathology, spoken, term_agreement
-from calcmap.core.marks.model import Region
 from calcmap.core.teaching.generated import case_step
+from calcmap.core.teaching.grades import Answer, Grade, grade
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.steps import Key, Step
 
-ASSESSMENTS = {"2": "benign", "3": "probably benign", "4": "suspicious", "5": "highly suggestive of malignancy"}
 _COMES_BACK_AFTER = 3  # other cases
 _MOST_TRIES = 3
-
-
-@dataclass(frozen=True)
-class Answer:
-    morphology: str = ""
-    distribution: str = ""
-    assessment: str = ""
-    box: Box | None = None
-
-    @property
-    def biopsy(self) -> bool:
-        return self.assessment in ("4", "5")
-
-
-@dataclass(frozen=True)
-class Grade:
-    """None where the thing was not asked."""
-
-    morphology: bool | None
-    distribution: bool | None
-    biopsy: bool | None
-    found: bool | None
-
-    @property
-    def right(self) -> bool:
-        return False not in vars(self).values()
-
-
-def grade(answer: Answer, key: Key, lesion: Box | None = None) -> Grade:
-    """With `lesion`, the student was to find it on a whole image."""
-
-    def accepted(given: str, terms: tuple[str, ...]) -> bool | None:
-        return any(term_agreement([given], [term]) for term in terms) if terms else None
-
-    found = None
-    if lesion:  # a box round half of the breast has found nothing
-        found = bool(
-            answer.box
-            and answer.box.overlap(lesion) > 0.08
-            and (Region.of(answer.box).contains(lesion.centre) or Region.of(lesion).contains(answer.box.centre))
-        )
-    biopsy = answer.biopsy in key.biopsy if key.biopsy else None
-    return Grade(
-        accepted(answer.morphology, key.morphology), accepted(answer.distribution, key.distribution), biopsy, found
-    )
 
 
 @dataclass(frozen=True)
@@ -81,31 +33,6 @@ class Attempt:
     simulated: bool
 
 
-def feedback(attempt: Attempt) -> str:
-    answer, key, graded = attempt.answer, attempt.key, attempt.grade
-    said = (
-        [] if graded.found is None else ["✓ You found it." if graded.found else "✗ The cluster is the one now boxed."]
-    )
-    for axis in Axis:
-        if (right := getattr(graded, axis)) is not None:
-            given, wanted = spoken(getattr(answer, axis)), " or ".join(map(spoken, getattr(key, axis)))
-            said.append(f"✓ {given.capitalize()}." if right else f"✗ {wanted.capitalize()}, not {given}.")
-    if graded.biopsy and answer.biopsy:
-        said.append(
-            "✓ Biopsy was right"
-            + (", although it proved benign." if key.recorded.pathology is Pathology.BENIGN else ".")
-        )
-    elif graded.biopsy is not None:
-        said.append(
-            "✓ It needed no biopsy."
-            if graded.biopsy
-            else "✗ It needed no biopsy."
-            if answer.biopsy
-            else "✗ It needed a biopsy."
-        )
-    return "   ".join(said)
-
-
 @dataclass(frozen=True)
 class Record:
     student: str
@@ -120,7 +47,7 @@ def _name(step: Step) -> str:
 
 class Quiz:
     def __init__(self, lesson: Lesson, student: str) -> None:
-        """Goes on where this student stopped. Keys that the educator has corrected since then apply."""
+        """Goes on where this student stopped. Earlier answers are graded anew, as a key may have been corrected."""
         self.lesson = lesson
         self._steps = {_name(step): step for step in lesson.outline.steps if step.key.can_be_asked}
         if not self._steps:
@@ -145,9 +72,9 @@ class Quiz:
         )
 
     def _regraded(self, attempt: Attempt) -> Attempt:
-        if attempt.question.look_alike or (step := self._steps.get(attempt.question.step)) is None:
-            return attempt
-        return replace(attempt, key=step.key, grade=replace(grade(attempt.answer, step.key), found=attempt.grade.found))
+        step = None if attempt.question.look_alike else self._steps.get(attempt.question.step)
+        key = step.key if step else attempt.key
+        return replace(attempt, key=key, grade=replace(grade(attempt.answer, key), found=attempt.grade.found))
 
     def next_step(self) -> Step | None:
         if not self.record.waiting:

@@ -16,6 +16,7 @@ COLUMNS = (
     *(f"{axis}{part}" for axis in Axis for part in ("", "_key", "_right")),
 )
 ResultRow = dict[str, str]  # one attempt, by column
+_LOOK_ALIKE = "look-alike"
 _WORDS = {True: "yes", False: "no", None: ""}
 
 
@@ -28,7 +29,7 @@ def results_of(record: Record) -> list[ResultRow]:
         result = {
             "student": record.student,
             "lesson": record.lesson,
-            "case": f"look-alike {question.look_alike}"
+            "case": f"{_LOOK_ALIKE} {question.look_alike}"
             if question.look_alike
             else f"case {question.step[:6]} {question.step[21:]}".strip(),
             "attempt": str(tries[question]),
@@ -58,8 +59,8 @@ def pool_results(paths: Iterable[Path]) -> list[ResultRow]:
                 result |= {
                     c: plain(result[c]) for c in COLUMNS if c.endswith("_right") or c in ("simulated", "pathology")
                 }
-                if not (result["student"] and row.number("attempt")):
-                    raise CalcMapError("the student or the attempt is blank")
+                if not (result["student"] and result["case"] and row.number("attempt")):
+                    raise CalcMapError("the student, the case or the attempt is blank")
                 result |= {
                     column: f"{row.number(column) or 0:g}" for column in ("attempt", "assessment") if result[column]
                 }
@@ -85,8 +86,8 @@ def _figures(results: Sequence[ResultRow]) -> dict[str, Figure]:
 
 
 def summarise(results: Sequence[ResultRow]) -> Report:
-    """On first attempts, as a case that comes back has been seen with its answer."""
-    first = [result for result in results if result["attempt"] == "1"]
+    """On first attempts at the lesson's cases. A repeat, or a look-alike, has already been seen with its outcome."""
+    first = [r for r in results if r["attempt"] == "1" and not plain(r["case"]).startswith(plain(_LOOK_ALIKE))]
     students = sorted({result["student"] for result in first})
     rows = {student: _figures([result for result in first if result["student"] == student]) for student in students}
     if len(students) > 1:
@@ -99,7 +100,7 @@ def summarise(results: Sequence[ResultRow]) -> Report:
         "biopsy": "Biopsy decision",
     }
     note = (
-        "The share of first answers that were right."
+        "The share of first answers that were right; repeats and look-alikes are practice, and do not count."
         " Calling for the biopsy of a suspicious cluster is right, whatever it proved to be."
     )
     if any(result["simulated"] == "no" for result in first):

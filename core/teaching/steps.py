@@ -1,18 +1,25 @@
 """A lesson's steps: each is all that was on screen, as data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.imaging.greyscale import Voi
 from calcmap.core.imaging.hanging import Turn
-from calcmap.core.lexicon import TERMS, Pathology, is_suspicious
+from calcmap.core.lexicon import Pathology, is_suspicious, is_typically_benign
 from calcmap.core.library.labels import SUSPICION, Labels
 from calcmap.core.marks.model import Cluster
 from calcmap.core.search.findings import Findings
 from calcmap.core.teaching.stages import Stage
 
 _CERTAINLY_BENIGN = {"vascular", "rod-like", "suture"}  # these run in lines by nature
+_EITHER = (True, False)
+
+
+def may_follow_a_duct(morphology: Iterable[str], distribution: Iterable[str]) -> bool:
+    """Then even a benign form may be biopsied."""
+    return bool({"linear", "segmental"} & set(distribution)) and not _CERTAINLY_BENIGN & set(morphology)
 
 
 @dataclass(frozen=True)
@@ -35,27 +42,47 @@ class Key:
     distribution: tuple[str, ...] = ()
     biopsy: tuple[bool, ...] = ()
     recorded: Labels = Labels()  # noqa: RUF009 (frozen)
+    corrected: bool = False  # the educator chose `biopsy`
 
     @classmethod
     def of(cls, labels: Labels) -> Self:
-        """A biopsy is judged on how the cluster looked, never on a benign result alone."""
-        suspicion = SUSPICION.get(labels.assessment)
-        if labels.pathology in (Pathology.MALIGNANT, Pathology.HIGH_RISK) or (suspicion or 0) > SUSPICION["3"]:
-            biopsy: tuple[bool, ...] = (True,)
-        elif any(map(is_suspicious, labels.morphology)):
-            biopsy = (True,) if suspicion is None else (True, False)
-        elif suspicion == SUSPICION["3"] or (suspicion is None and labels.pathology is Pathology.BENIGN):
-            biopsy = (True, False)  # readers differ here
-        elif {"linear", "segmental"} & set(labels.distribution) and not _CERTAINLY_BENIGN & set(labels.morphology):
-            biopsy = (True, False)  # along a duct, even round calcifications may be biopsied
-        else:
-            benign_terms = labels.morphology and all(term in TERMS for term in labels.morphology)
-            biopsy = (False,) if suspicion is not None or labels.pathology or benign_terms else ()
-        return cls(labels.morphology, labels.distribution, biopsy, replace(labels, notes=()))
+        return cls(labels.morphology, labels.distribution, _decisions_for(labels), replace(labels, notes=()))
+
+    @property
+    def decisions(self) -> tuple[bool, ...]:
+        """`biopsy`, brought up to date: the first release asked for a biopsy of every BI-RADS 4 or 5."""
+        as_released = self.biopsy == (True,) and not self.corrected and _assessed_for_biopsy(self.recorded)
+        return _decisions_for(self.recorded) if as_released else self.biopsy
+
+    @property
+    def overrules_the_record(self) -> bool:
+        return self.corrected or self.decisions != _decisions_for(self.recorded)
 
     @property
     def can_be_asked(self) -> bool:
         return bool(self.morphology or self.distribution or self.biopsy)
+
+
+def _assessed_for_biopsy(labels: Labels) -> bool:
+    return SUSPICION.get(labels.assessment, 0) > SUSPICION["3"]
+
+
+def _decisions_for(labels: Labels) -> tuple[bool, ...]:
+    """A biopsy is judged on how the cluster looked, never on a benign result alone."""
+    suspicion = SUSPICION.get(labels.assessment)
+    benign_form = bool(labels.morphology) and all(map(is_typically_benign, labels.morphology))
+    if labels.pathology in (Pathology.MALIGNANT, Pathology.HIGH_RISK):
+        return (True,)
+    if _assessed_for_biopsy(labels):
+        never_biopsied = labels.pathology is Pathology.BENIGN_WITHOUT_CALLBACK
+        return _EITHER if never_biopsied or (benign_form and labels.pathology) else (True,)
+    if any(map(is_suspicious, labels.morphology)):
+        return (True,) if suspicion is None else _EITHER
+    if suspicion == SUSPICION["3"] or (suspicion is None and labels.pathology is Pathology.BENIGN):
+        return _EITHER  # readers differ here
+    if may_follow_a_duct(labels.morphology, labels.distribution):
+        return _EITHER
+    return (False,) if suspicion is not None or labels.pathology or benign_form else ()
 
 
 @dataclass(frozen=True, eq=False)

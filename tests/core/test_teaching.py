@@ -12,8 +12,9 @@ from calcmap.core.teaching.exemplars import Difficulty, draw_cases, look_alikes,
 from calcmap.core.teaching.explanations import EXPLANATIONS, drawings, standing
 from calcmap.core.teaching.generated import lesson_of_cases
 from calcmap.core.teaching.glossary import definition_of
+from calcmap.core.teaching.grades import Answer, Grade, feedback, grade
 from calcmap.core.teaching.lesson import Lesson
-from calcmap.core.teaching.quiz import Answer, Quiz, feedback, grade
+from calcmap.core.teaching.quiz import Quiz
 from calcmap.core.teaching.results import pool_results, results_of, save_results, summarise
 from calcmap.core.teaching.steps import Key
 
@@ -48,9 +49,8 @@ def test_terms_and_the_box_are_graded():
 
 
 def right_answer(step):
-    return Answer(
-        step.key.morphology[0], next(iter(step.key.distribution), "none"), "4" if True in step.key.biopsy else "2"
-    )
+    terms = step.key.morphology[0], next(iter(step.key.distribution), "none")
+    return next(Answer(*terms, category) for category in "2345" if grade(Answer(*terms, category), step.key).right)
 
 
 def test_a_missed_case_and_its_look_alike_come_back_and_progress_outlasts_a_restart(site, tmp_path):
@@ -58,7 +58,8 @@ def test_a_missed_case_and_its_look_alike_come_back_and_progress_outlasts_a_rest
     quiz = Quiz(lesson, "Sam")
     missed = quiz.next_step()
     wrong = "suture" if "skin" in missed.key.morphology else "skin"
-    assert "✗" in feedback(quiz.answer(missed, Answer(wrong, "none", "2"), False, False))
+    attempt = quiz.answer(missed, Answer(wrong, "none", "2"), False, False)
+    assert "✗" in feedback(attempt.answer, attempt.key, attempt.grade)
     met = []
     while step := (quiz := Quiz(lesson, "sam")).next_step():
         met.append(step)
@@ -71,7 +72,7 @@ def test_a_missed_case_and_its_look_alike_come_back_and_progress_outlasts_a_rest
     )
     report = summarise(pool_results([tmp_path / "sam.csv", tmp_path / "kim.csv", tmp_path / "sam.csv"])).to_json()
     assert {name: row["morphology"]["value"] for name, row in report["students"].items()} == pytest.approx(
-        {"=Kim": 1 / 2, "Sam": 5 / 6, "The whole class": 6 / 8}, abs=1e-3
+        {"=Kim": 1 / 2, "Sam": 4 / 5, "The whole class": 5 / 7}, abs=1e-3
     )
     assert (
         report["confusions"][f"{' or '.join(map(spoken, missed.key.morphology))}, called {wrong}"]["times"]["value"]
@@ -81,6 +82,15 @@ def test_a_missed_case_and_its_look_alike_come_back_and_progress_outlasts_a_rest
     corrected = tuple(replace(s, key=Key((wrong,))) if s is missed else s for s in lesson.outline.steps)
     lesson.save(replace(lesson.outline, steps=corrected))
     assert Quiz(lesson, "Sam").record.attempts[0].grade.right
+
+
+def test_stored_answers_are_graded_anew(site):
+    quiz = Quiz(lesson := lesson_of_cases("One", site, [1]), "Sam")
+    attempt = quiz.answer(quiz.next_step(), Answer("fine-pleomorphic", "segmental", "2"), False, False)
+    look_alike = replace(attempt.question, look_alike=1)
+    passed = replace(attempt, question=look_alike, key=Key(biopsy=(True, False)), grade=Grade(None, None, True, None))
+    quiz._keep(replace(quiz.record, attempts=(passed,)))
+    assert Quiz(lesson, "Sam").record.attempts[0].grade.biopsy is False
 
 
 def test_sensitivity_is_given_for_real_cases_alone(site):

@@ -113,7 +113,8 @@ class KeyDialog(Dialog):
         self._authoring, self._key = authoring, authoring.step.key if authoring.step else Key()
         self.terms = {axis: QLineEdit("; ".join(map(spoken, getattr(self._key, axis)))) for axis in Axis}
         self.biopsy = choice()
-        set_choices(self.biopsy, _DECISIONS, "y" * (True in self._key.biopsy) + "n" * (False in self._key.biopsy))
+        decisions = self._key.decisions
+        set_choices(self.biopsy, _DECISIONS, "y" * (True in decisions) + "n" * (False in decisions))
         fields = form(*((axis.capitalize(), field) for axis, field in self.terms.items()), ("Decision", self.biopsy))
         self.present(
             column(
@@ -128,4 +129,6 @@ class KeyDialog(Dialog):
     def act(self) -> None:
         morphology, distribution = (parse_terms(field.text(), axis) for axis, field in self.terms.items())
         biopsy = tuple(letter == "y" for letter in self.biopsy.currentData())
-        self._authoring.edit(key=replace(self._key, morphology=morphology, distribution=distribution, biopsy=biopsy))
+        corrected = self._key.corrected or biopsy != self._key.decisions
+        key = replace(self._key, morphology=morphology, distribution=distribution, biopsy=biopsy, corrected=corrected)
+        self._authoring.edit(key=key)

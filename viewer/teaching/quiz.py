@@ -12,7 +12,8 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.breast import WHOLE_IMAGE_FROM_MM
 from calcmap.core.lexicon import TERMS, Axis, spoken
 from calcmap.core.search.wording import recorded_text
-from calcmap.core.teaching.quiz import ASSESSMENTS, Answer, Quiz, feedback
+from calcmap.core.teaching.grades import ASSESSMENTS, Answer, feedback
+from calcmap.core.teaching.quiz import Quiz
 from calcmap.core.teaching.results import results_of, save_results, summarise
 from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Step
@@ -137,7 +138,8 @@ class QuizWindow(LessonWindow):
         self.state.display.set(tool=Tool.WINDOW)
         for box in boxes:
             box.setEnabled(False)
-        self.said.setText("\n".join(filter(None, (feedback(attempt), recorded_text(step.key.recorded), step.notes))))
+        told = feedback(answer, step.key, attempt.grade)
+        self.said.setText("\n".join(filter(None, (told, recorded_text(step.key.recorded), step.notes))))
         self.onward.setText("Next case ▸")
         self.show_step(step, Stage.PATHOLOGY, lambda: None)
 
