@@ -1,4 +1,5 @@
 from calcmap.core.studies import scores
+from calcmap.core.studies.study import anchor_candidates, design_study, save_study
 from calcmap.viewer.studies.reader import ReaderWindow
 from support.driver import texts_in
 from support.readers import simulated_sheets, worst_difference
@@ -44,3 +45,15 @@ def test_design_send_read_merge_train_and_adopt(marked, launch, site, tmp_path, 
     assert "CalcMap (learned)" in marked.workspace.map.measure.text()
     marked.push("Add the 100")
     assert len(marked.dialog.study.pairs) == 220
+
+
+def test_a_study_of_guesses_is_not_adopted(app, site):
+    snapshot = site.snapshot()
+    study = design_study(snapshot, "Guesses", [pairs[0] for pairs in anchor_candidates(snapshot)], pairs=100)
+    save_study(site, study)
+    scores.merge(site, study, simulated_sheets(study, snapshot.index.examples, worst_difference, noises=[None]))
+    app.menu("This library’s studies", "Guesses")
+    app.push("simulated guesser")
+    app.push("Adopt")
+    assert "no better than guessing their mean" in texts_in(app.dialog)
+    assert site.snapshot().default_measure == snapshot.default_measure
