@@ -6,7 +6,7 @@ from calcmap.core.simulation.records import SimulatedLesion, SimulatedView
 from calcmap.core.simulation.sample import sample_mammogram
 
 # Raise this whenever a seed gives different pixels or labels, so that stored libraries are rebuilt.
-VERSION: int = 1
+VERSION: int = 2
 
 __all__ = [
     "LIBRARY_SIZE",

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from calcmap.core.arrays import Array
 from calcmap.core.simulation import outcomes
 from calcmap.core.simulation.case_mix import CASE_MIX, LIBRARY_SIZE, slot_of
-from calcmap.core.simulation.deposits import Deposit, deposit
+from calcmap.core.simulation.deposits import deposit
 from calcmap.core.simulation.detector import expose, with_calcium
 from calcmap.core.simulation.geometry import unit
 from calcmap.core.simulation.projection import Field, detector_axes
@@ -29,13 +28,15 @@ def simulate_lesion(number: int, seed: int = 0) -> SimulatedLesion:
     side = "LR"[rng.integers(2)]
     to_nipple = unit(np.array([1, *rng.uniform(-0.55, 0.55, 2)]))
     lesion = deposit(rng, description, to_nipple)
+    conspicuity = rng.uniform(0.7, 1.05)
     spacing_mm = _WIDE_FIELD_SPACING_MM.get(distribution or "", _SPACING_MM)
 
     def photograph(view: str, sheet_number: int) -> SimulatedView:
         field = Field.around(lesion.calcium, detector_axes(view, side), spacing_mm)
         run, rise = to_nipple @ field.axes
         tissue = tissue_patch(rng, sheet_number, field.shape, spacing_mm, density, np.arctan2(rise, run))
-        levels = with_calcium(tissue, _thickness_mm(lesion, field), spacing_mm)
+        thickness_mm = conspicuity * field.thickness_mm(lesion.calcium) + field.shadow_mm(lesion)
+        levels = with_calcium(tissue, thickness_mm, spacing_mm)
         pixels = expose(rng, levels, spacing_mm, dose=rng.uniform(0.75, 1.35))
         return SimulatedView(pixels, spacing_mm, field.box, view, field.truth(lesion.calcium))
 
@@ -56,13 +57,6 @@ def _density(rng: Generator, age: int) -> str:
     """Mostly b and c, and fattier with age."""
     score = rng.normal((57 - age) / 25, 0.95)
     return "abcd"[np.searchsorted([-1.3, 0, 1.3], score)]
-
-
-def _thickness_mm(lesion: Deposit, field: Field) -> Array:
-    thickness = field.thickness_mm(lesion.calcium)
-    if lesion.soft_tissue is not None:
-        thickness += field.thickness_mm(lesion.soft_tissue)
-    return thickness
 
 
 def _outcome_draw(number: int, seed: int) -> float:

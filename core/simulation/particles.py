@@ -26,20 +26,20 @@ def round_(rng: Generator, sites: Sites) -> Beads:
 
 
 def amorphous(rng: Generator, sites: Sites) -> Beads:
-    """Puffs of powder, too small and faint to show a shape."""
+    """Uneven puffs of powder, too small and faint to show a shape."""
     count = len(sites)
-    sizes = rng.uniform(0.2, 0.48, (count, 1))
+    sizes = rng.uniform(0.2, 0.44, (count, 1))
     # The powder thins outwards, so a puff has no edge.
-    reach = 0.56 * sizes * rng.random((count, 40)) ** 0.5
-    grains = random_directions(rng, count, 40) * reach[..., None]
-    density = rng.uniform(0.62, 0.9) * rng.uniform(0.55, 1.1, (count, 1))
-    return Beads.in_rows(sites.positions[:, None] + grains, 0.028 + 0.068 * sizes, density)
+    reach = 0.62 * sizes * rng.random((count, 24)) ** 0.5
+    grains = random_directions(rng, count, 24) * reach[..., None] * rng.uniform(0.55, 1.25, (count, 1, 3))
+    density = rng.uniform(0.7, 0.95) * np.clip(rng.lognormal(-0.25, 0.3, (count, 1)), 0.3, 1.15)
+    return Beads.in_rows(sites.positions[:, None] + grains, 0.03 + 0.062 * sizes, density)
 
 
 def fine_pleomorphic(rng: Generator, sites: Sites) -> Beads:
     """Angular fragments of unlike size, shape and density, mostly under 0.5 mm."""
     sizes = np.clip(rng.uniform(0.36, 0.45) * rng.lognormal(0, 0.36, len(sites)), 0.22, 0.8)
-    return _fragments(rng, sites, sizes, rng.uniform(0.6, 1.05, (len(sites), 1)))
+    return _fragments(rng, sites, sizes, rng.uniform(0.4, 1.05, (len(sites), 1)))
 
 
 def coarse_heterogeneous(rng: Generator, sites: Sites) -> Beads:

@@ -46,9 +46,15 @@ def on_skin(rng: Generator, count: int, gap: float) -> Sites:
     return _spaced(Sites(flattened, random_directions(rng, len(points))), count, gap)
 
 
+def alone(rng: Generator, to_nipple: Array) -> Sites:
+    """One site, or two or three: too few to make a group."""
+    count = rng.choice([1, 1, 1, 2, 3])
+    return Sites(3 * points_in_ball(rng, count), unit(to_nipple + 0.4 * random_directions(rng, count)))
+
+
 def _grouped(rng: Generator, to_nipple: Array, count: int) -> Sites:
     """A few neighbouring lobules."""
-    radius = rng.uniform(2.2, 3.6) + 0.015 * count
+    radius = rng.uniform(2.2, 3.6) + 0.015 * min(count, 80)
     lobules = points_in_ball(rng, int(rng.integers(3, 7))) * radius * 0.8
     positions = lobules[rng.integers(len(lobules), size=count)]
     positions = positions + points_in_ball(rng, count) * radius * 0.75

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.simulation.deposits import Deposit
 from calcmap.core.simulation.geometry import Beads
-from calcmap.core.simulation.raster import GridShape, splat_spheres
+from calcmap.core.simulation.raster import GridShape, blur, splat_spheres
 
 _TUBE_ANGLES = {"CC": 0.0, "MLO": np.pi / 4, "ML": np.pi / 2}
 _BOX_SLACK_MM = 0.8
 _MARGIN_MM = 3.0
+_SHADOW_BLUR_MM = 0.25
 
 
 def detector_axes(view: str, side: str) -> Array:
@@ -42,6 +44,12 @@ class Field:
         """How much solid calcium each ray's attenuation amounts to."""
         radii = beads.radii / self.spacing_mm
         return splat_spheres(self.shape, self._pixels(beads.centres), radii, beads.density * self.spacing_mm)
+
+    def shadow_mm(self, lesion: Deposit) -> Array:
+        """The same for what shows with a lesion's calcium, which has no sharp edge."""
+        if lesion.shadow is None:
+            return np.zeros(self.shape, np.float32)
+        return blur(self.thickness_mm(lesion.shadow), _SHADOW_BLUR_MM / self.spacing_mm)
 
     def truth(self, calcium: Beads) -> Array:
         centres, lengths = calcium.calcifications()

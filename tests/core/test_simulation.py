@@ -7,7 +7,9 @@ import pytest
 
 from calcmap.core.simulation import LIBRARY_SIZE, sample_mammogram, simulate_lesion
 from calcmap.core.simulation.case_mix import LesionKind, slot_of
+from calcmap.core.simulation.deposits import deposit
 from calcmap.core.simulation.outcomes import assessment, malignancy_rate
+from calcmap.core.simulation.projection import Field, detector_axes
 from calcmap.core.simulation.raster import splat_spheres
 from calcmap.core.simulation.tissue import tissue_patch
 
@@ -118,6 +120,32 @@ def test_calcium_is_bright_where_the_truth_says_and_amorphous_is_faintest(librar
     terms = ("amorphous", "fine-pleomorphic", "coarse-heterogeneous")
     typical = [np.median(np.concatenate([contrasts(view) for view in views_of(library, t)])) for t in terms]
     assert 80 < typical[0] < typical[1] < typical[2]
+
+
+def deposits(morphology, distribution, **variety):
+    kind, to_nipple = LesionKind((morphology,), distribution), np.array([1.0, 0, 0])
+    return [deposit(np.random.default_rng(seed), kind, to_nipple, **variety) for seed in range(12)]
+
+
+def test_amorphous_lies_in_a_haze_that_is_wider_than_its_puffs():
+    for lesion in deposits("amorphous", "grouped"):
+        field = Field.around(lesion.calcium, detector_axes("CC", "L"), 0.07)
+        assert (field.shadow_mm(lesion) > 0.01).sum() > 2 * (field.thickness_mm(lesion.calcium) > 0.01).sum()
+
+
+def test_a_vessels_wall_is_calcified_only_in_part():
+    assert all(0.1 < np.mean(lesion.calcium.density == 0) < 0.6 for lesion in deposits("vascular", None))
+
+
+def test_a_deposit_can_be_sparse_wide_or_single():
+    def counts_and_extents(lesions):
+        centres = [lesion.calcium.calcifications()[0] for lesion in lesions]
+        return np.mean([(len(each), np.ptp(each, axis=0).max()) for each in centres], axis=0)
+
+    usual = counts_and_extents(deposits("punctate", "regional"))
+    varied = counts_and_extents(deposits("punctate", "regional", abundance=0.5, spread=2))
+    assert varied / usual == pytest.approx([0.5, 2], rel=0.15)
+    assert {lesion.calcium.owner[-1] + 1 for lesion in deposits("round", None)} == {1, 2, 3}
 
 
 def test_distributions_have_their_extents(library):
