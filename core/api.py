@@ -15,7 +15,6 @@ from calcmap.core.library.library import Library
 from calcmap.core.marks.document import marks_of, save_marks
 from calcmap.core.search.engine import search
 from calcmap.core.search.query import Filters, Options, Query
-from calcmap.core.sources.encoder import get_encoder
 
 __all__ = [
     "Acquisition",
@@ -29,7 +28,6 @@ __all__ = [
     "builtin_library",
     "evaluate",
     "from_array",
-    "get_encoder",
     "import_table",
     "load_clusters",
     "mark_region",

@@ -1,7 +1,11 @@
 """The errors that users are meant to read."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+log = logging.getLogger("calcmap")
+log.addHandler(logging.NullHandler())
 
 
 class CalcMapError(Exception):
@@ -15,15 +19,39 @@ class SpacingNeededError(CalcMapError):
         super().__init__(f"{name}: the file has no pixel spacing; give it in millimetres with --spacing")
 
 
+class OutOfMemoryError(CalcMapError):
+    """Nothing is wrong with the file, so nothing may be put aside as damaged for it."""
+
+    def __init__(self, name: object) -> None:
+        super().__init__(f"{name}: there is not enough memory for it; close other programs, and try again")
+
+
 @contextmanager
-def blaming(name: object, failure: str) -> Iterator[None]:
-    """Turn whatever a parser or the file system raises into one line that names the file and the cause."""
+def accessing(name: object, failure: str, *also: type[Exception]) -> Iterator[None]:
+    """Turn what the file system raises, and `also`, into one line that names the file and the cause.
+
+    Anything else is a fault of the program, and passes through.
+    """
+    expected: tuple[type[Exception], ...] = (OSError, *also)
     try:
         yield
+    except OutOfMemoryError:
+        raise
     except CalcMapError as error:
         if str(error).startswith(str(name)):
             raise
         raise CalcMapError(f"{name}: {error}") from error
-    except Exception as error:
+    except MemoryError as error:
+        raise OutOfMemoryError(name) from error
+    except expected as error:
+        if not isinstance(error, OSError):
+            log.warning(failure, exc_info=error)
         cause = getattr(error, "strerror", None) or " ".join(str(error).split()) or type(error).__name__
         raise CalcMapError(f"{name}: {failure} ({cause[:200]})") from error
+
+
+@contextmanager
+def blaming(name: object, failure: str) -> Iterator[None]:
+    """For parsing alone: a damaged file can make a parser raise anything. Where it was raised is logged."""
+    with accessing(name, failure, Exception):
+        yield

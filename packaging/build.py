@@ -12,7 +12,7 @@ import notices
 import package_linux
 import package_macos
 import package_windows
-from runtime import PYTHON, byte_compile, install_wheels, make_runtime, project_wheel
+from runtime import PYTHON, byte_compile, make_runtime, project_wheel
 from targets import (
     HOST,
     ICON_SIZES,
@@ -25,7 +25,6 @@ from targets import (
     Build,
     BuildError,
     Target,
-    pins,
     run,
 )
 
@@ -38,7 +37,7 @@ def parse(arguments: list[str]) -> Namespace:
     parser.add_argument(
         "--add", type=Path, action="append", default=[], metavar="FILE", help="a .calcmap or .calclesson to include"
     )
-    parser.add_argument("--encoder", type=Path, metavar="DIR", help="take its weights from there, not from the hub")
+
     parser.add_argument("--out", type=Path, default=PROJECT / "dist", metavar="DIR", help="by default, dist/")
     parser.add_argument("--quick", action="store_true", help="compress less, to try a change")
     return parser.parse_args(arguments)
@@ -56,7 +55,7 @@ def check(targets: list[Target], extras: list[Path]) -> None:
             raise BuildError(f"building for {target.name} needs {', '.join(missing)}")
 
 
-def build(targets: list[Target], extras: list[Path], encoder: Path | None, work: Path, out: Path, quick: bool) -> None:
+def build(targets: list[Target], extras: list[Path], work: Path, out: Path, quick: bool) -> None:
     wheel, icons, data, credits = project_wheel(work), work / "icons", work / "data", work / "CREDITS.txt"
 
     @cache
@@ -70,13 +69,10 @@ def build(targets: list[Target], extras: list[Path], encoder: Path | None, work:
 
     # This machine's runtime has the versions that every platform ships, so it does the work for all of them.
     python = (application(HOST) / "runtime" / PYTHON, "-I")
-    print("Making the image encoder, the built-in library and the lessons", flush=True)
+    print("Making the built-in library and the lessons", flush=True)
     run(*python, PACKAGING / "icons.py", PROJECT / "resources/icon.svg", icons, *map(str, ICON_SIZES))
     clean = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "CALCMAP"))}
     settings = clean | {"CALCMAP_HOME": str(data)}
-    install_wheels(HOST, pins("preparing"), work / "preparing")
-    getting = ("-m", "calcmap.viewer", "encoder", "get", *(("--from", encoder) if encoder else ("--yes",)))
-    run(python[0], "-BsP", *getting, env=settings | {"PYTHONPATH": str(work / "preparing")})
     run(*python, PACKAGING / "ready_made.py", credits, *extras, env=settings)
 
     out.mkdir(parents=True, exist_ok=True)
@@ -103,7 +99,7 @@ def main() -> None:
     try:
         check(targets, options.add)
         with tempfile.TemporaryDirectory(prefix="calcmap-build-") as work:
-            build(targets, options.add, options.encoder, Path(work), options.out.resolve(), options.quick)
+            build(targets, options.add, Path(work), options.out.resolve(), options.quick)
     except BuildError as error:
         sys.exit(f"build: {error}")
 

@@ -40,7 +40,7 @@ def write_notices(target: Target, conda: Path, runtime: Path, path: Path) -> Non
         "Components": "\n".join(f"{each.name} {each.version}: {each.licence}" for each in components),
         "Libraries that those components bring with them": "\n".join(sorted(inside)),
         "The LGPL, version 3, and the GPL that it refers to": _read(common / "LGPL-3") + _read(common / "GPL-3"),
-        "The Apache License 2.0, of the image encoder": _read(common / "Apache-2.0"),
+        "The Apache License 2.0, of DINOv2": _read(common / "Apache-2.0"),
         **{
             f"{each.name} {each.version}": "\n".join(f"[{t.name}]\n{_read(t)}" for t in each.texts)
             for each in components

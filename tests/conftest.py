@@ -1,7 +1,7 @@
+import logging
 import os
 import shutil
 import threading
-from contextlib import suppress
 
 import pytest
 from hypothesis import settings
@@ -28,20 +28,36 @@ def pytest_terminal_summary(terminalreporter):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_home(tmp_path_factory):
-    """What is made once for all tests does not see the user's own encoder either."""
+def _first_home(tmp_path_factory):
+    """The data folder under which the libraries that all tests share are made."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CALCMAP_HOME", str(tmp_path_factory.mktemp("home")))
-        yield
+        patch.setenv("CALCMAP_HOME", str(folder := tmp_path_factory.mktemp("home")))
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def _no_fault_is_swallowed(caplog):
+    """A test that provokes one on purpose clears the log."""
+    yield
+    assert not [record.exc_info for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+
+
+def pytest_sessionfinish(session):
+    """Where the real data is at hand, CI must not pass by skipping the tests of accuracy."""
+    from support.data import DATA
+
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and DATA.is_dir() and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, though the real data is here.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test sees the user's own data, or leaves a worker running."""
     monkeypatch.setenv("CALCMAP_HOME", str(tmp_path / "home"))
-    # Nor can it reach the real archive or hub by accident: this address is not one that can be opened.
+    # Nor can it reach the real archive by accident: this address is not one that can be opened.
     monkeypatch.setenv("CALCMAP_CBIS_MIRROR", "unset:")
-    monkeypatch.setenv("HF_ENDPOINT", "unset:")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield tmp_path / "home"
     assert not [thread for thread in threading.enumerate() if thread.name == "CalcMap worker"]
@@ -65,44 +81,31 @@ def _site_folder(cases_table, tmp_path_factory):
 
 
 @pytest.fixture
-def site(_site_folder, tmp_path):
-    """That table as a library of the test's own."""
+def site(_site_folder, _first_home, home, tmp_path):
+    """That table as a library of the test's own, with its key."""
     from calcmap.core.api import Library
 
+    shutil.copytree(_first_home / "keys", home / "keys", dirs_exist_ok=True)
     return Library(shutil.copytree(_site_folder, tmp_path / "site"))
 
 
 @pytest.fixture(scope="session")
-def _encoder_file(tmp_path_factory):
-    from calcmap.core.api import get_encoder
-    from support.encoder import weights_file
+def _cbis_folder(tmp_path_factory):
+    from calcmap.core.api import import_table
+    from support.data import DATA
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CALCMAP_HOME", str(tmp_path_factory.mktemp("home")))
-        return get_encoder(weights_file().parent)
+    report = import_table(DATA / "cbis-crops" / "cases.csv", folder := tmp_path_factory.mktemp("libraries") / "cbis")
+    assert (report.added, report.problems) == (361, [])
+    return folder
 
 
 @pytest.fixture
-def encoder(_encoder_file, home):
-    """Puts the image encoder on the test's machine."""
-    return shutil.copytree(_encoder_file.parent, home / "encoder") / _encoder_file.name
+def cbis(_cbis_folder, _first_home, home):
+    """The real film cases. Tests share it, so none may change it."""
+    from calcmap.core.api import Library
 
-
-@pytest.fixture(scope="session")
-def cbis(tmp_path_factory):
-    """Made with the image encoder where there are weights for it. A test uses that by asking for `encoder` too."""
-    from calcmap.core.api import Library, get_encoder, import_table
-    from support.data import DATA
-    from support.encoder import weights_file
-
-    folder = tmp_path_factory.mktemp("libraries") / "cbis"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CALCMAP_HOME", str(tmp_path_factory.mktemp("home")))
-        with suppress(pytest.skip.Exception):
-            get_encoder(weights_file())
-        report = import_table(DATA / "cbis-crops" / "cases.csv", folder)
-    assert (report.added, report.problems) == (361, [])
-    return Library(folder)
+    shutil.copytree(_first_home / "keys", home / "keys", dirs_exist_ok=True)
+    return Library(_cbis_folder)
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from calcmap.core.api import CalcMapError, Library
-from calcmap.core.library import database
 from calcmap.core.library.builtin import fill_with_simulated
+from calcmap.core.storage import database
 from calcmap.viewer import bundled
 
 PROJECT = Path(__file__).parents[1]
@@ -68,8 +68,8 @@ def test_a_full_disk_leaves_no_half_copy(bundle, home, monkeypatch):
 
 def test_shared_pixels_come_back_unchanged(bundle, home):
     def crops(folder):
-        with database.transaction(folder / "lessons" / "tour" / database.FILE_NAME) as db:
-            return db.execute("SELECT * FROM crops").fetchall()
+        with database.transaction(folder / "lessons" / "tour" / database.FILE_NAME) as tables:
+            return tables.select("crops", "*")
 
     fill_with_simulated(Library(bundle / "simulated-1"), 1)
     fill_with_simulated(Library.create(bundle / "draft", simulated=True), 2)
@@ -82,7 +82,7 @@ def test_shared_pixels_come_back_unchanged(bundle, home):
 
 
 def test_the_pins_meet_every_dependency(script):
-    pins = script("targets").pins("wheels") + script("targets").pins("preparing")
+    pins = script("targets").pins("wheels")
     pinned = {canonicalize_name(pin.split("==")[0]): pin.split("==")[1] for pin in pins}
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for needed in map(Requirement, project["dependencies"]):

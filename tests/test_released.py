@@ -2,13 +2,14 @@
 
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from calcmap.core.api import Library, Query, search
-from calcmap.core.features.catalogue import FEATURES
+from calcmap.core.features.catalogue import MEASUREMENTS_VERSION
 from calcmap.core.features.description import describe
 from calcmap.core.library.exchange import unpack_library
 from calcmap.core.marks.document import read_marks
@@ -28,6 +29,7 @@ def released(request, tmp_path):
 
 def test_libraries(released):
     for library in (Library(released / "library"), *map(unpack_library, sorted(released.glob("*.calcmap")))):
+        assert not library.upgrade()
         cases = [library.find(f"S{number}") for number in range(4)]
         assert [(case.labels.pathology, case.labels.terms) for case in cases] == 2 * [
             ("benign", ("round", "grouped")),
@@ -39,18 +41,31 @@ def test_libraries(released):
         assert {neighbour.case.case_id for neighbour in found.neighbours} == {"S1", "S2", "S3"}
 
 
-def test_a_library_takes_up_the_encoder(released, encoder):
+def test_an_adopted_measure_edited_marks_and_the_patients_ids(released):
+    library = Library(released / "adopted")
+    library.upgrade()
+    snapshot, edited = library.snapshot(), library.crop(1).cluster
+    assert (snapshot.default_measure, len(snapshot.index.examples.reader_scores)) == ("readers-tuned", 70)
+    assert library.cases([1])[0].edited and len(edited.rejected) == 1 and edited.calcifications[-1].by_hand
+    assert [len(sheet.scores) for sheet in scores.sheets_in(library, *studies_in(library))] == [70]
+    image, cluster = library.crop(2).as_image("S1")
+    found = search(Query.of([(replace(image, origin=""), cluster)], "simulated-5"), library)
+    assert found.measure == "readers-tuned" and "scores of" in found.measure_training
+    assert {n.case.case_id for n in found.neighbours} == {f"S{number}" for number in range(16)} - {"S5"}
+
+
+def test_what_is_measured_of_a_case_changes_only_with_its_version(released):
+    """If this fails, raise MEASUREMENTS_VERSION, so that libraries measure their cases again, and pin a new sample."""
     library = Library(released / "library")
-    assert library.encode() == 4 and library.snapshot().index.uses_encoder
-    assert len(search(Query.of([library.crop(1).as_image("S0")]), library).neighbours) == 3
-
-
-def test_stored_encodings_are_those_of_today(released, encoder):
-    library = unpack_library(released / "encoded.calcmap")
-    stored = library.snapshot().index.examples.features[:, len(FEATURES) :]
-    crop = library.crop(1)
-    own, *others = np.linalg.norm(stored - describe(crop.patch, crop.cluster).features[len(FEATURES) :], axis=1)
-    assert own < 0.5 * min(others)  # not 0: on another runtime, the rounding to 8 bits alone can give 0.3
+    with library.reading() as tables:
+        stored = tables.one("cases", id=2) | tables.one("crops", id=2)
+    crop = library.crop(2)
+    today = describe(crop.patch, crop.cluster, library.encoder)
+    assert stored["features_version"] == MEASUREMENTS_VERSION
+    assert today.features.measurements[0] == pytest.approx(
+        np.frombuffer(stored["features"], "<f4"), rel=0.01, abs=0.005
+    )
+    assert np.abs(today.textures.ravel() - np.frombuffer(stored["textures"], "<f2")).mean() < 0.01
 
 
 def test_marks(released):

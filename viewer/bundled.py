@@ -2,17 +2,16 @@
 
 import os
 import shutil
-import sqlite3
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
-from calcmap.core.errors import blaming
+from calcmap.core.errors import accessing
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.folders import bundled_folder, data_folder
-from calcmap.core.library.database import FILE_NAME
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
+from calcmap.core.storage import database
+from calcmap.core.storage.database import FILE_NAME
 
 _DELIVERED = "delivered.txt"
 
@@ -24,7 +23,7 @@ def seed_data_folder(progress: Progress = silent) -> Path | None:
     if not items:
         return None
     real = None
-    with blaming(home, "cannot be written"):
+    with accessing(home, "cannot be written"):
         record = home / _DELIVERED
         delivered = record.read_text("utf-8", "replace").splitlines() if record.exists() else []
         missing = [item for item in items if item.as_posix() not in delivered and not (home / item).exists()]
@@ -44,27 +43,26 @@ def share_pixels(bundle: Path) -> None:
 
     PNG data does not compress, so the download would carry it twice. Seeding puts the pixels back.
     """
-    with closing(_open_builtin(bundle)) as builtin:
-        numbers = dict(builtin.execute("SELECT pixels, id FROM crops"))
+    with database.transaction(_builtin_file(bundle)) as builtin:
+        numbers = dict(builtin.select("crops", "pixels", "id"))
     for file in bundle.glob(f"lessons/*/{FILE_NAME}"):
-        with closing(sqlite3.connect(file, isolation_level=None)) as lesson:
-            lesson.create_function("shared", 1, lambda pixels: numbers.get(pixels, pixels))
-            lesson.executescript("UPDATE crops SET pixels = shared(pixels); VACUUM")
+        with database.transaction(file, write=True) as lesson:
+            for case, pixels in lesson.select("crops", "id", "pixels"):
+                lesson.update("crops", {"pixels": numbers.get(pixels, pixels)}, id=case)
+        database.compact(file)
 
 
 def _restore_pixels(file: Path, bundle: Path) -> None:
-    with closing(sqlite3.connect(file)) as lesson, lesson:
-        lesson.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")  # it is only a draft
-        if shared := lesson.execute("SELECT id, pixels FROM crops WHERE typeof(pixels) = 'integer'").fetchall():
-            with closing(_open_builtin(bundle)) as builtin:
+    with database.transaction(file, write=True) as lesson:
+        if shared := lesson.shared_pixels():
+            with database.transaction(_builtin_file(bundle)) as builtin:
                 for case, number in shared:
-                    (pixels,) = builtin.execute("SELECT pixels FROM crops WHERE id = ?", [number]).fetchone()
-                    lesson.execute("UPDATE crops SET pixels = ? WHERE id = ?", [pixels, case])
+                    lesson.update("crops", builtin.one("crops", "pixels", id=number) or {}, id=case)
 
 
-def _open_builtin(bundle: Path) -> sqlite3.Connection:
+def _builtin_file(bundle: Path) -> Path:
     (file,) = bundle.glob(f"simulated-*/{FILE_NAME}")
-    return sqlite3.connect(file)
+    return file
 
 
 def _copy_whole(source: Path, target: Path, bundle: Path) -> None:

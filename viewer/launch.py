@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from calcmap.core.errors import CalcMapError
-from calcmap.viewer.interpreter import favour_the_window
+from calcmap.viewer.interpreter import favour_the_window, set_new_modules_aside
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -14,6 +14,7 @@ _INSTALL = (
     "On Debian or Ubuntu, run: sudo apt install libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1"
     " fonts-dejavu-core libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
 )
+_MODULES_WATCHED_EVERY_MS = 100
 _NO_DISPLAY = (
     "there is no display to show the window on. Run CalcMap from a desktop, connect with ssh -X, or install"
     " xvfb and use xvfb-run. The other commands need no display: see calcmap --help"
@@ -32,7 +33,7 @@ def missing_qt_library() -> str:
 def start_qt(offscreen: bool = False) -> "QApplication":
     if missing := missing_qt_library():
         raise CalcMapError(missing)
-    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
     from calcmap.viewer.theme import apply_theme
@@ -63,6 +64,9 @@ def start_qt(offscreen: bool = False) -> "QApplication":
     application.setApplicationName("CalcMap")
     apply_theme(application)
     favour_the_window()
+    watch = QTimer(application, interval=_MODULES_WATCHED_EVERY_MS)  # workers import large packages at any time
+    watch.timeout.connect(set_new_modules_aside)
+    watch.start()
     return application
 
 

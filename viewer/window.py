@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFileOpenEve
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from calcmap.core.errors import CalcMapError
+from calcmap.core.files.folders import sweep_scratch
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.library.builtin import builtin_library, is_builtin
 from calcmap.core.library.library import Library
@@ -120,9 +121,10 @@ class MainWindow(QMainWindow):
         last = Path(self._settings.text("library")) if self._settings.text("library") else None
 
         def first_library(progress: Progress) -> Library:
+            sweep_scratch()
             bundled = seed_data_folder(progress)
             folder = library or (last if last and last.is_dir() else bundled)
-            return Library(folder, progress) if folder else builtin_library(progress)
+            return Library(folder) if folder else builtin_library(progress)
 
         self.state.libraries.use(first_library)
         if self._remembers and (destination := self._settings.text("destination")):

@@ -33,6 +33,6 @@ class LearnedTerms:
         return cls(described.vocabulary, kernel, basis @ weights, base_rates)
 
     def predict(self, description: Description) -> Array:
-        expected = self.kernel(description.features[None])[0] @ self.weights + self.base_rates
-        # Bent, not cut, at 0 and 1, so that unlikely terms keep their order.
+        expected = self.kernel(description.features)[0] @ self.weights + self.base_rates
+        # Rounded off, not cut, at 0 and 1, so that unlikely terms keep their order.
         return np.asarray((np.logaddexp(0, 40 * expected) - np.logaddexp(0, 40 * (expected - 1))) / 40)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.features.matrix import Features
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples, once_each
 from calcmap.core.learning.kernels import Kernel, squared_distances
 from calcmap.core.progress import Progress, silent
@@ -36,7 +37,7 @@ class MalignancyModel:
         known = examples[~np.isnan(examples.malignant)]
         kernel = Kernel.fit(known, _SHARPNESS)
         if min(len(np.unique(known.patients[known.malignant == outcome])) for outcome in (0, 1)) < ENOUGH_PATIENTS:
-            return cls(kernel, np.zeros(0), np.zeros(0), np.zeros(0), 0.0)
+            return cls(kernel, np.zeros(0), np.zeros(0), np.zeros(0), _familiar_within(kernel, known))
         basis = kernel.basis()[:, -_RANK:]
         inputs, outcomes = _with_constant(kernel(known.features) @ basis), known.malignant
         each_once = once_each(known.patients)
@@ -60,12 +61,12 @@ class MalignancyModel:
     def trained(self) -> bool:
         return bool(len(self.weights))
 
-    def is_familiar(self, features: Array) -> bool:
+    def is_familiar(self, features: Features) -> bool:
         """Whether some case lies about as near to each view as the library's cases lie to each other."""
-        nearest = squared_distances(self.kernel.appearance(features), self.kernel.anchors).min(axis=1)
-        return bool(np.sqrt(nearest).mean() <= self.familiar_within)
+        nearest = squared_distances(self.kernel.appearance(features), self.kernel.anchors)
+        return bool(np.sqrt(nearest.min(axis=1, initial=np.inf)).mean() <= self.familiar_within)
 
-    def estimate(self, features: Array) -> Estimate:
+    def estimate(self, features: Features) -> Estimate:
         """From one row of features for each view of a lesion."""
         inputs = _with_constant(self.kernel(features) @ self.basis).mean(axis=0)
         log_odds, error = inputs @ self.weights, _Z_95 * np.sqrt(inputs @ self.covariance @ inputs)
@@ -74,6 +75,8 @@ class MalignancyModel:
 
 def _familiar_within(kernel: Kernel, examples: Examples) -> float:
     sample = examples.sample(len(kernel.anchors))
+    if sample.patient_count < 2:
+        return np.inf
     squares = squared_distances(kernel.anchors, kernel.anchors)
     squares[sample.patients[:, None] == sample.patients] = np.inf
     return float(1.15 * np.sqrt(np.percentile(squares.min(axis=1), 99)))

@@ -77,13 +77,14 @@ class _RelevanceTerms:
 
     @classmethod
     def fit(cls, examples: Examples, progress: Progress = silent) -> Self:
-        described, settings = examples[examples.described].sample(TRAINING_CASES), PAPER_SETTINGS[cls.kind]
+        described, textures = examples[examples.described].sample(TRAINING_CASES).with_textures()
+        settings = PAPER_SETTINGS[cls.kind]
         if not len(described):
             nothing = np.zeros(0)
             return cls((), settings, Visterms(Textures.GABOR, nothing, nothing), RelevanceModel(nothing, nothing), 0)
         progress("Learning visterms", 0, 2)
-        visterms = Visterms.fit(described.textures, Textures.AT_REPRESENTATION)
-        counts = visterms.counts(described.textures)
+        visterms = Visterms.fit(textures, Textures.AT_REPRESENTATION)
+        counts = visterms.counts(textures)
         progress(f"Choosing {cls.kind}’s smoothing", 1, 2)
         settings = choose_settings(described, counts, settings)
         model = RelevanceModel.fit(described.terms.astype(int), counts, settings)

@@ -1,1 +1,1 @@
-"""The pretrained image encoder: where it lies, and how it is run. CalcMap works without it, less accurately."""
+"""Image encoders: networks that turn a cluster's picture into numbers that no list of measurements holds."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from calcmap.core.evaluation.bootstrap import Bootstrap, figure
-from calcmap.core.library.library import Snapshot
 from calcmap.core.library.models import EVERYONE
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress
 from calcmap.core.report import Figure, FigureTable
 from calcmap.core.similarity.svr import Svr, training_pairs

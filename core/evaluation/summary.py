@@ -25,6 +25,7 @@ MOST_QUERIES = 1_000
 
 def evaluate(library: Library, quick: bool = False, progress: Progress = silent) -> Report:
     """Every measure and model or, if `quick`, only the defaults."""
+    library.upgrade(progress)
     snapshot = library.snapshot()
     examples = snapshot.index.examples
     if examples.patient_count < ENOUGH_PATIENTS:
@@ -53,7 +54,7 @@ def evaluate(library: Library, quick: bool = False, progress: Progress = silent)
         )
     summary = (
         f"{snapshot.name}: {len(queries):,} views of {queries.patient_count:,} patients, each answered by models that"
-        f" never saw that patient. {encoder_text(snapshot.encoder)}"
+        f" never saw that patient. {encoder_text(examples.features.encoder.title)}"
         " In brackets: 95% intervals from a bootstrap over patients."
     )
     if snapshot.simulated:

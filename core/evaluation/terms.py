@@ -18,7 +18,7 @@ from calcmap.core.annotation.visterms import Textures, Visterms
 from calcmap.core.arrays import Array
 from calcmap.core.evaluation.bootstrap import Bootstrap, figure, mean_of
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples
-from calcmap.core.library.library import Snapshot
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress, in_parallel
 from calcmap.core.report import Figure, FigureTable
 
@@ -85,17 +85,18 @@ def _by_chance(queries: Examples) -> dict[str, Figure]:
 
 
 def relevance_figures(snapshot: Snapshot, rows: Array, bootstrap: Bootstrap, progress: Progress) -> FigureTable:
-    queries, folds = snapshot.index.examples[rows], snapshot.index.folds[rows]
+    queries, folds = snapshot.index.examples[rows], snapshot.index.examples.folds[rows]
     scores = {name: np.zeros(queries.terms.shape) for name in _VARIANTS}
     errors = {(name, way): np.full(len(rows), np.nan) for name in (*_VARIANTS, "chance") for way in _WAYS}
 
     def run(fold: int) -> None:
         training, places = (
-            snapshot.models.training_examples(fold),
+            snapshot.models.training_examples(frozenset([fold])),
             np.flatnonzero((folds == fold) & queries.described),
         )
-        training, asked = training[training.described].sample(TRAINING_CASES), queries[places]
-        if not (len(training) and len(asked)):
+        training, known = training[training.described].sample(TRAINING_CASES).with_textures()
+        asked, new = queries[places].with_textures()
+        if not (len(training) and len(asked) == len(places) > 0):
             return
         words = training.terms.astype(int)
         categories, first, category_of = np.unique(words, axis=0, return_index=True, return_inverse=True)
@@ -103,10 +104,10 @@ def relevance_figures(snapshot: Snapshot, rows: Array, bootstrap: Bootstrap, pro
             training.descriptions[first],
             np.eye(len(first), dtype=int)[category_of.ravel()],
         )
-        vocabularies = {textures: Visterms.fit(training.textures, textures) for textures in Textures}
+        vocabularies = {textures: Visterms.fit(known, textures) for textures in Textures}
         shared = np.array([[term == own for term in queries.vocabulary] for own in training.vocabulary])
         for name, (textures, start) in _VARIANTS.items():
-            seen, unseen = (vocabularies[textures].counts(part.textures) for part in (training, asked))
+            seen, unseen = (vocabularies[textures].counts(part) for part in (known, new))
             settings: RelevanceParameters = choose_settings(training, seen, start)
             concepts = RelevanceModel.fit(words, seen, settings).predict(unseen)
             scores[name][places] = concepts @ shared

@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calcmap.core.annotation.malignancy import MalignancyModel
 from calcmap.core.arrays import Array
-from calcmap.core.library.library import Library, Snapshot
+from calcmap.core.library.library import Library
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress
 from calcmap.core.search.engine import search
+from calcmap.core.search.held_out import HeldOut
+from calcmap.core.search.pathology import count_malignant
 from calcmap.core.search.query import Options, Query
-from calcmap.core.search.ranking import HeldOut, rank
+from calcmap.core.search.ranking import rank
 
 TOP = 10
 
@@ -37,7 +39,7 @@ def run_trial(library: Library, snapshot: Snapshot, rows: Array, options: Option
         np.zeros((len(rows), len(vocabulary))),
     )
     activity = f"Evaluating {options.measure} and {options.term_model}"
-    for done, place in enumerate(np.argsort(index.folds[rows], kind="stable")):
+    for done, place in enumerate(np.argsort(index.examples.folds[rows], kind="stable")):
         progress(activity, done, len(rows))
         query = Query.of_row(snapshot, rows[place])
         findings = search(query, library, options, progress=progress, draw_map=False)
@@ -45,12 +47,11 @@ def run_trial(library: Library, snapshot: Snapshot, rows: Array, options: Option
         trial.neighbours[place, : len(found)] = found
         scores = {term.term: term.score for term in findings.terms}
         trial.term_scores[place] = [scores.get(term, 0) for term in vocabulary]
-        if findings.malignancy:
-            trial.share_malignant[place] = findings.malignancy.malignant / findings.malignancy.patients
-        held_out = HeldOut.of(query, library, snapshot)
-        # Every case is scored, also one whose estimate the window would withhold.
-        if (model := snapshot.models.get(MalignancyModel, held_out.fold)).trained:
-            trial.estimate[place] = model.estimate(query.features).value
+        # Every case is scored, also one whose figures the window would withhold.
+        held_out = HeldOut.of(query, snapshot)
+        count = findings.malignancy or count_malignant(query, held_out, rank(query, held_out, options), ())
+        trial.share_malignant[place] = count.malignant / count.patients if count.patients else np.nan
+        trial.estimate[place] = count.estimate.value if count.estimate else np.nan
         trial.other_view_found[place] = _other_view_found(query, held_out, rows[place], options)
     return trial
 

@@ -4,13 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calcmap.core.arrays import Array
 from calcmap.core.lexicon import Axis
 
-# What a stored row of features holds: those below, or those followed by the image encoder's encoding.
-# When any of it changes, raise both past the higher: libraries then compute theirs again from their crops and marks.
-FEATURES_VERSION, ENCODED_VERSION = 1, 2
-ENCODING_LENGTH = 128
+# Raise it when any feature or texture is measured otherwise: an upgrade then measures the stored cases again.
+MEASUREMENTS_VERSION = 1
 
 _SHAPE, _SPREAD = Axis.MORPHOLOGY, Axis.DISTRIBUTION
 
@@ -35,7 +32,7 @@ PAPER_FEATURES = (
     Feature("invariant_moment", _SPREAD, skewed=True),
     Feature("moment_signature", _SPREAD),
     Feature("fourier_descriptor", _SPREAD),
-    Feature("count", _SPREAD, True, ("number", "fewer calcifications", "more calcifications")),
+    Feature("count", _SPREAD, skewed=True),
     Feature("cluster_area", _SPREAD, skewed=True),
     Feature("cluster_circularity", _SPREAD),
     Feature("calcification_area", _SHAPE, skewed=True),
@@ -63,7 +60,7 @@ OWN_FEATURES = (
     Feature("calcium", _SHAPE),
     Feature("sure_count", _SPREAD),
     Feature("peer_count", _SPREAD),
-    Feature("reach", _SPREAD, words=("extent", "a smaller cluster", "a larger cluster")),
+    Feature("reach", _SPREAD),
     Feature("narrowness", _SPREAD, words=("cluster shape", "a rounder cluster", "more in a line")),
     Feature("company_1mm", _SPREAD, words=("packing", "more loosely spread", "more tightly packed")),
     Feature("company_3mm", _SPREAD),
@@ -78,10 +75,6 @@ OWN_FEATURES = (
 FEATURES = PAPER_FEATURES + OWN_FEATURES
 PAPER_COLUMNS = np.arange(len(PAPER_FEATURES))
 OWN_COLUMNS = np.arange(len(PAPER_FEATURES), len(FEATURES))
-
-
-def is_encoded(features: Array) -> bool:
-    return bool(features.shape[-1] > len(FEATURES))
 
 
 def column_of(name: str) -> int:

@@ -1,6 +1,5 @@
 """The one pipeline from pixels and marks to numbers."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +7,11 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
 from calcmap.core.detection.scene import Scene
-from calcmap.core.encoder.running import encoder_file
+from calcmap.core.encoder.protocol import Encoder
 from calcmap.core.features.calcifications import calcification_features, measure
 from calcmap.core.features.catalogue import FEATURES
-from calcmap.core.features.encoding import encode
 from calcmap.core.features.geometry import arrange, geometric_features
+from calcmap.core.features.matrix import Features
 from calcmap.core.features.own import form_features, pixel_features, spread_features
 from calcmap.core.features.texture import region_textures
 from calcmap.core.imaging.patch import GRID_MM, Patch
@@ -21,16 +20,14 @@ from calcmap.core.marks.model import Cluster
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    features: Array  # in the order of FEATURES; then the encoding, on a machine that has the encoder
-    textures: Array  # 25 regions by 120 values
+    features: Features  # of one case
+    textures: Array  # (25 regions, 120 values)
 
 
-def describe(patch: Patch, cluster: Cluster) -> Description:
+def describe(patch: Patch, cluster: Cluster, encoder: Encoder) -> Description:
     scene = Scene.of(patch, cluster)
-    with ThreadPoolExecutor(1) as beside:
-        encoding = beside.submit(encode, *scene.region(), scene.confidence) if encoder_file() else None
-        features, textures = _measured(scene), region_textures(scene.region()[0])
-        return Description(np.concatenate([features, encoding.result()]) if encoding else features, textures)
+    features = Features(_measured(scene)[None], encoder.encode(scene)[None], encoder)
+    return Description(features, region_textures(scene.region()[0]))
 
 
 def _measured(scene: Scene) -> Array:

@@ -7,14 +7,15 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import FEATURES
+from calcmap.core.features.matrix import Features
 
 _SKEWED = np.array([feature.skewed for feature in FEATURES])
 _LIMIT = 4.0
 
 
-def _unskewed(features: Array, columns: Array) -> Array:
-    chosen = np.array(features[..., columns], np.float32)
-    chosen[..., _SKEWED[columns]] = np.log(chosen[..., _SKEWED[columns]] + 0.05)
+def _unskewed(features: Features, columns: Array) -> Array:
+    chosen = np.array(features.measurements[:, columns], np.float32)
+    chosen[:, _SKEWED[columns]] = np.log(chosen[:, _SKEWED[columns]] + 0.05)
     return chosen
 
 
@@ -25,7 +26,7 @@ class Scaler:
     spread: Array
 
     @classmethod
-    def fit(cls, features: Array, columns: Array) -> Self:
+    def fit(cls, features: Features, columns: Array) -> Self:
         values = np.sort(_unskewed(features, columns), axis=0)
         if not len(values):
             return cls(columns, np.zeros(len(columns), np.float32), np.ones(len(columns), np.float32))
@@ -33,10 +34,10 @@ class Scaler:
         inner = np.clip(values, values[trimmed], values[-1 - trimmed])
         return cls(columns, inner.mean(axis=0), np.maximum(inner.std(axis=0), 0.005))
 
-    def standard(self, features: Array) -> Array:
+    def standard(self, features: Features) -> Array:
         """In SDs from the library's mean, with far values drawn in smoothly so that their order survives."""
         return np.asarray(_LIMIT * np.tanh((_unskewed(features, self.columns) - self.centre) / (_LIMIT * self.spread)))
 
-    def unit(self, features: Array) -> Array:
+    def unit(self, features: Features) -> Array:
         """From 0 to 1, as Wei et al. scale theirs."""
         return np.asarray(0.5 + 0.5 * np.tanh((_unskewed(features, self.columns) - self.centre) / (2 * self.spread)))

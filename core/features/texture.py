@@ -9,6 +9,7 @@ from calcmap.core.arrays import Array
 
 SIDE = 256
 GRID = 5
+TEXTURES_SHAPE = GRID**2, 120
 _CELL = 6  # a Tamura feature is a 6 × 6 picture of each region
 # The columns of each feature in a region's vector.
 TEXTURE_COLUMNS = {

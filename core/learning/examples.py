@@ -7,24 +7,29 @@ from functools import cached_property
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.features.matrix import Features
 
 # Under this many patients, a term has too few examples, and a label teaches a model nothing.
 ENOUGH_PATIENTS = 10
+# Patients fall into so many folds. Whatever concerns a patient is done by models that never saw her fold.
+FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
     """One row for each view. NaN, or no terms at all, means that nothing was recorded."""
 
-    features: Array
+    features: Features
     patients: Array  # whole numbers
+    folds: Array  # of the patients
     lesions: Array  # whole numbers
     descriptions: Array  # tuples of terms
     malignant: Array
     biopsied: Array
     suspicion: Array  # the BI-RADS assessment, from 0 (benign) to 1
     ids: Array
-    read_textures: Callable[[Array], Array]  # by id; large, and few models need them
+    # By id, of those that have not been deleted since. They are large, and few models need them.
+    read_textures: Callable[[Array], dict[int, Array]]
     reader_scores: Array = field(default_factory=lambda: np.zeros((0, 3)))  # two ids and their mean score
 
     def __len__(self) -> int:
@@ -34,9 +39,10 @@ class Examples:
         arrays = {name: value[rows] for name, value in vars(self).items() if name in _COLUMNS}
         return replace(self, **arrays)
 
-    @cached_property
-    def textures(self) -> Array:
-        return self.read_textures(self.ids)
+    def with_textures(self) -> tuple["Examples", Array]:
+        """Those that are still in the library, and their textures: (n_cases, n_regions, n_values)."""
+        found = self.read_textures(self.ids)
+        return self[np.isin(self.ids, list(found))], np.array(list(found.values()))
 
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
@@ -79,7 +85,7 @@ class Examples:
         return np.asarray(np.random.default_rng(0).permutation(len(distinct))[numbers])
 
 
-_COLUMNS = ("features", "patients", "lesions", "descriptions", "malignant", "biopsied", "suspicion", "ids")
+_COLUMNS = ("features", "patients", "folds", "lesions", "descriptions", "malignant", "biopsied", "suspicion", "ids")
 
 
 def once_each(patients: Array) -> Array:

@@ -8,7 +8,8 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.features.appearance import Appearance
 from calcmap.core.features.catalogue import OWN_COLUMNS
-from calcmap.core.learning.examples import Examples
+from calcmap.core.features.matrix import Features
+from calcmap.core.learning.examples import FOLDS, Examples
 
 _ANCHORS = 400
 
@@ -39,7 +40,7 @@ class Kernel:
         appearance = Appearance.fit(examples.features)
         return cls(appearance, appearance(examples.sample(_ANCHORS).features), sharpness / len(OWN_COLUMNS))
 
-    def __call__(self, features: Array) -> Array:
+    def __call__(self, features: Features) -> Array:
         return self.of_appearance(self.appearance(features))
 
     def of_appearance(self, points: Array) -> Array:
@@ -58,3 +59,13 @@ def ridge(inputs: Array, targets: Array, penalty: float) -> tuple[Array, Array]:
     mean = targets.mean(axis=0)
     gram = inputs.T @ inputs + penalty * np.eye(inputs.shape[1])
     return np.linalg.solve(gram, inputs.T @ (targets - mean)), mean
+
+
+def ridge_without_each_fold(inputs: Array, targets: Array, folds: Array, penalty: float) -> Array:
+    """(FOLDS, n_inputs, n_targets): the weights of `ridge` on all cases but those of each fold."""
+    gram, weights = inputs.T @ inputs + penalty * np.eye(inputs.shape[1]), []
+    for fold in range(FOLDS):
+        out, seen = inputs[folds == fold], folds != fold
+        centred = targets[seen] - targets[seen].sum(axis=0) / max(seen.sum(), 1)
+        weights.append(np.linalg.solve(gram - out.T @ out, inputs[seen].T @ centred))
+    return np.array(weights)

@@ -24,6 +24,7 @@ _CREDIT = "Simulated by CalcMap. These are not patients, and figures from them a
 def builtin_library(progress: Progress = silent) -> Library:
     """Made on first use. A start that was cut short goes on where it stopped."""
     library = Library.create(_folder(), NAME, simulated=True, credit=_CREDIT)
+    library.upgrade(progress)
     if not library.fact("complete"):
         fill_with_simulated(
             library,
@@ -36,6 +37,11 @@ def builtin_library(progress: Progress = silent) -> Library:
 
 def is_builtin(library: Library) -> bool:
     return library.folder == _folder()
+
+
+def earlier_builtin_folders() -> list[Path]:
+    """They may hold a reader study, so they stay within reach."""
+    return [folder for folder in sorted(data_folder().glob("simulated-*")) if folder != _folder()]
 
 
 def _folder() -> Path:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.encoder.protocol import Encoder
+from calcmap.core.errors import CalcMapError, accessing, log
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.lexicon import TERMS, Pathology
 from calcmap.core.library.case import UNNAMED, NewCase
@@ -17,7 +19,7 @@ from calcmap.core.library.table import CasesTable, case_of_row
 from calcmap.core.progress import Cancelled, Progress, in_processes, silent
 from calcmap.core.report import counted
 
-_BATCH = 32
+_BATCH, _MOST_NOTICES = 32, 20
 
 
 @dataclass(frozen=True)
@@ -51,19 +53,21 @@ def import_table(
     spacing: Spacing | None = None,
     update_labels: bool = False,
     progress: Progress = silent,
+    draft: bool = False,
 ) -> ImportReport:
     """Create or extend the library in `folder` from a cases table, and train it."""
     cases = table if isinstance(table, CasesTable) else CasesTable.read(Path(table))
     if not (rows := cases.rows):
         raise CalcMapError(f"{cases.path}: the table has no rows below its header")
+    library = Library.create(folder)
+    library.upgrade(progress)
+    known = library.folder if library.case_ids() else None
     entries = (
-        Entry(
-            f"{cases.path}, {row.where}",
-            partial(case_of_row, row, cases.path.parent, spacing, cases.keep),
-        )
+        Entry(f"{cases.path}, {row.where}", partial(case_of_row, row, cases.path.parent, spacing, cases.keep, known))
         for row in rows
     )
-    report = import_entries(Library.create(folder), entries, len(rows), update_labels, progress=progress)
+    report = import_entries(library, entries, len(rows), update_labels, draft=draft, progress=progress)
+    report.notices[:0] = filter(None, [cases.table.notice])
     if cases.dropped:
         report.notices.insert(0, f"Columns left out, as they may hold patient details: {', '.join(cases.dropped)}.")
     return report
@@ -76,53 +80,49 @@ def import_entries(
     update_labels: bool = False,
     simulated: bool = False,
     progress: Progress = silent,
+    collection: str = "",
+    draft: bool = False,
+    train: bool = True,
 ) -> ImportReport:
-    report = ImportReport()
+    """Without `train`, the models are left to be trained when they are first needed."""
+    report = ImportReport(notices=library.upgrade(progress))
     doubts: defaultdict[str, list[str]] = defaultdict(list)
     results: dict[tuple[str, str, str], Pathology] = {}
-    for batch in _batches(_loaded(entries, total, report, progress)):
+    load = partial(_load, library.encoder, {"collection": collection, "draft": draft})
+    for batch in _batches(_loaded(in_processes(load, entries, total), total, report, progress)):
         outcomes = library.add([case for _, case in batch], simulated, update_labels)
         for (where, case), outcome in zip(batch, outcomes, strict=True):
+            record = case.record
             report.added += outcome is Added.NEW
             report.relabelled += outcome is Added.UPDATED
             report.already_there += outcome in (Added.ALREADY_THERE, Added.OTHER_LABELS)
             if outcome is Added.OTHER_PIXELS:
-                report.problems.append(f"{where}: the library has a case {case.case_id!r} with other pixels")
+                report.problems.append(f"{where}: the library has a case {record.case_id!r} with other pixels")
             for doubt in _doubts(case, outcome):
-                doubts[doubt].append(case.case_id)
-            lesion, result = (case.patient_id, case.lesion_id, case.labels.side), case.labels.pathology
+                doubts[doubt].append(record.case_id)
+            lesion, result = (record.patient_id, record.lesion_id, record.labels.side), record.labels.pathology
             if result and results.setdefault(lesion, result) != result:
-                doubts["Another view with the same lesion_id has another pathology"].append(case.case_id)
-    report.notices += [f"{doubt}: {counted(len(ids), 'case')}, such as {ids[0]!r}." for doubt, ids in doubts.items()][
-        :20
-    ]
-    return made_ready(library, report, progress)
-
-
-def made_ready(library: Library, report: ImportReport, progress: Progress = silent) -> ImportReport:
-    """The end of every import, after which a search finds all prepared."""
-    try:
-        library.encode(progress)  # the cases that were added without the encoder
-    except CalcMapError as error:
-        report.notices.append(f"The image encoder is not used: {error}.")
-    library.snapshot().models.train_defaults(progress)
+                doubts["Another view with the same lesion_id has another pathology"].append(record.case_id)
+    said = [f"{doubt}: {counted(len(ids), 'case')}, such as {ids[0]!r}." for doubt, ids in doubts.items()]
+    report.notices += said[:_MOST_NOTICES]
+    if train:
+        library.train(progress)
     return report
 
 
 def _doubts(case: Packed, outcome: Added) -> Iterator[str]:
     """What the user should know of a case, though it is no reason to refuse it."""
+    record = case.record
     if outcome is Added.OTHER_LABELS:
         yield "Known already with other labels, marks or ids, which stay unless you ask otherwise (--update-labels)"
     if outcome is Added.NEW:
-        if case.patient_id.startswith(UNNAMED):
+        yield from (f"What looked like patient details was taken out of {column}" for column in record.left_out)
+        if record.patient_id.startswith(UNNAMED):
             yield "No patient id, so one patient’s images may retrieve each other"
-        if not case.preview["count"]:
+        if not case.rows["previews"]["count"]:
             yield "No calcification was found"
-        yield from (
-            f"{term!r} is not in the lexicon, and is kept as your own term"
-            for term in case.labels.terms
-            if term not in TERMS
-        )
+        own_terms = (term for term in record.labels.terms if term not in TERMS)
+        yield from (f"{term!r} is not in the lexicon, and is kept as your own term" for term in own_terms)
 
 
 def _batches(loaded: Iterator[tuple[str, Packed]]) -> Iterator[list[tuple[str, Packed]]]:
@@ -141,9 +141,9 @@ def _batches(loaded: Iterator[tuple[str, Packed]]) -> Iterator[list[tuple[str, P
 
 
 def _loaded(
-    entries: Iterable[Entry], total: int, report: ImportReport, progress: Progress
+    outcomes: Iterable[tuple[str, list[Packed] | str]], total: int, report: ImportReport, progress: Progress
 ) -> Iterator[tuple[str, Packed]]:
-    for done, (where, outcome) in enumerate(in_processes(_load, entries, total), start=1):
+    for done, (where, outcome) in enumerate(outcomes, start=1):
         progress("Adding cases", done, total)
         if isinstance(outcome, str):
             report.problems.append(outcome)
@@ -151,11 +151,15 @@ def _loaded(
             yield from ((where, case) for case in outcome)
 
 
-def _load(entry: Entry) -> tuple[str, list[Packed] | str]:
-    """The cases, or what is wrong with it."""
+def _load(encoder: Encoder, about: dict[str, Any], entry: Entry) -> tuple[str, list[Packed] | str]:
+    """The cases, with `about` laid over their records, or what is wrong with the entry."""
     try:
-        with blaming(entry.where, "cannot be imported"):
+        with accessing(entry.where, "cannot be imported"):
             loaded = entry.load()
-            return entry.where, [pack(case) for case in (loaded if isinstance(loaded, list) else [loaded])]
+            cases = loaded if isinstance(loaded, list) else [loaded]
+            return entry.where, [pack(replace(case, record=replace(case.record, **about)), encoder) for case in cases]
     except CalcMapError as error:
         return entry.where, str(error)
+    except Exception as error:  # a fault of the program, which must not cost the other cases their import
+        log.exception("an import failed")
+        return entry.where, f"{entry.where}: CalcMap met an unexpected {type(error).__name__}; please report it"

@@ -1,24 +1,29 @@
 """All that a search reads, in memory, as it stood at one revision of the library."""
 
-import json
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import ENCODING_LENGTH, FEATURES, is_encoded
-from calcmap.core.learning.examples import Examples
+from calcmap.core.encoder.protocol import Encoder
+from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.features.catalogue import FEATURES, MEASUREMENTS_VERSION
+from calcmap.core.features.matrix import Features
+from calcmap.core.features.texture import TEXTURES_SHAPE
+from calcmap.core.learning.examples import FOLDS, Examples
 from calcmap.core.lexicon import TERMS, Axis, Pathology
+from calcmap.core.library.keys import NAMELESS
 from calcmap.core.library.labels import SUSPICION, Labels
-
-NAMELESS = "?"  # starts the key of a patient whom no id can look up: she had none, or came in an export
+from calcmap.core.storage.database import transaction
+from calcmap.core.storage.tables import Tables
 
 
 class Fact(Enum):
@@ -38,75 +43,102 @@ def _objects(items: Sequence[object]) -> Array:
     return np.fromiter(items, object, len(items))
 
 
+def _sound_rows(
+    tables: Tables, encoder: Encoder
+) -> tuple[list[tuple[Any, ...]], Features, dict[str, Labels], tuple[str, ...]]:
+    """The rows without their numbers, those numbers, the labels by their text, and the case ids of damaged rows."""
+    every, labels = tables.searchable(encoder.id, MEASUREMENTS_VERSION), {}
+    for text in {row[-1] for row in every} - {None}:
+        with suppress(CalcMapError):
+            labels[text] = Labels.from_text(text)
+    lengths = 4 * len(FEATURES), 4 * encoder.width
+    whole = [row for row in every if row[-1] in labels and (len(row[-3]), len(row[-2])) == lengths]
+    measurements, encodings = (
+        np.frombuffer(b"".join(row[column] for row in whole), "<f4").reshape(len(whole), length // 4)
+        for column, length in zip((-3, -2), lengths, strict=True)
+    )
+    features = Features(measurements, encodings, encoder)
+    finite = np.isfinite(measurements).all(axis=1) & np.isfinite(encodings).all(axis=1)
+    rows = [(*row[:-3], row[-1]) for row in compress(whole, finite.tolist())]
+    damaged = tuple({row[1] for row in every} - {row[1] for row in rows}) if len(rows) < len(every) else ()
+    return rows, features if finite.all() else features[finite], labels, damaged
+
+
+def _unshared(aliases: Sequence[str], patients: Sequence[int]) -> dict[str, int]:
+    """An id that several patients share names none of them."""
+    pairs = {(alias, patient) for alias, patient in zip(aliases, patients, strict=True) if alias}
+    holders = Counter(alias for alias, _ in pairs)
+    return {alias: patient for alias, patient in pairs if holders[alias] == 1}
+
+
+def _read_textures(file: Path, ids: Array) -> dict[int, Array]:
+    with transaction(file) as tables:
+        rows = {case: tables.one("crops", "textures", id=case) for case in ids.tolist()}
+    with blaming(file.parent, "a case’s textures are damaged"):
+        return {
+            case: np.frombuffer(row["textures"], "<f2").reshape(TEXTURES_SHAPE) for case, row in rows.items() if row
+        }
+
+
 @dataclass(frozen=True, eq=False)
 class Index:
     """Rows are in the order of the cases' ids."""
 
     examples: Examples
     case_ids: tuple[str, ...]
-    folds: Array
     patient_numbers: dict[str, int]  # by keyed hash
     aliases: dict[str, int]  # the same, by the id in their images' headers
-    fingerprints: Array
+    alias_folds: Array  # (n_cases,): the fold of that id, or -1
+    rows_by_key: dict[str, Array]  # of the patients who can be looked up, by the id of the key that it takes
+    fingerprints: Array  # (n_cases,)
     label_sets: tuple[Labels, ...]  # the distinct labels, which are far fewer than the cases
-    label_set_of: Array
+    label_set_of: Array  # (n_cases,)
+    damaged: tuple[str, ...]  # the case ids of those that could not be read, and are left out
 
     @classmethod
-    def read(cls, database: sqlite3.Connection, read_textures: Callable[[Array], Array], with_encodings: bool) -> Self:
-        rows = database.execute(
-            "SELECT id, case_id, patient, fold, lesion, fingerprint, features,"
-            " json_remove(labels, '$.age', '$.histology', '$.proof', '$.wording', '$.notes', '$.side')"
-            " FROM cases ORDER BY id"
-        ).fetchall()
-        ids, case_ids, patients, folds, lesions, fingerprints, blobs, texts = (
-            zip(*rows, strict=True) if rows else ((),) * 8
+    def read(cls, tables: Tables, file: Path, encoder: Encoder) -> Self:
+        rows, features, labels, damaged = _sound_rows(tables, encoder)
+        ids, case_ids, patients, aliases, folds, alias_folds, keys, lesions, fingerprints, texts = (
+            zip(*rows, strict=True) if rows else ((),) * 10
         )
-        width = len(FEATURES) + ENCODING_LENGTH * with_encodings
-        features = np.frombuffer(b"".join(blob[: 4 * width] for blob in blobs), "<f4").reshape(len(rows), width)
-        if not np.isfinite(features).all():
-            raise CalcMapError("the library’s features are damaged")
         label_set_of, distinct = _numbered(texts)
-        label_sets = tuple(Labels.from_json(json.loads(text)) for text in distinct)
-        patient_of, patient_numbers = _numbered(patients)
+        label_sets = tuple(labels[text] for text in distinct)
+        patient_of, patient_numbers = _numbered(map(str, patients))
 
         def outcome(is_so: Callable[[Pathology], bool]) -> Array:
             return np.array([is_so(s.pathology) if s.pathology else np.nan for s in label_sets], float)[label_set_of]
 
-        pairs = np.array(database.execute("SELECT first, second, score FROM reader_scores").fetchall(), float)
-        # An id that several patients share, such as ANONYMOUS, names none of them.
-        aliases = database.execute(
-            "SELECT alias, patient FROM cases WHERE alias != '' GROUP BY alias HAVING count(DISTINCT patient) = 1"
-        )
         examples = Examples(
             features=features,
             patients=patient_of,
+            folds=np.array(folds, int) % FOLDS,
             lesions=_numbered(lesions)[0],
             descriptions=_objects([tuple(sorted(set(s.terms) - set(s.suggested))) for s in label_sets])[label_set_of],
             malignant=outcome(lambda pathology: pathology is Pathology.MALIGNANT),
             biopsied=outcome(lambda pathology: pathology is not Pathology.BENIGN_WITHOUT_CALLBACK),
             suspicion=np.array([SUSPICION.get(s.assessment, np.nan) for s in label_sets], float)[label_set_of],
             ids=np.array(ids, int),
-            read_textures=read_textures,
-            reader_scores=pairs.reshape(-1, 3),
+            read_textures=partial(_read_textures, file),
+            reader_scores=np.array(tables.select("reader_scores", "first", "second", "score"), float).reshape(-1, 3),
+        )
+        key_of, key_ids = _numbered(
+            "" if str(p).startswith(NAMELESS) else k for p, k in zip(patients, keys, strict=True)
         )
         return cls(
             examples,
-            case_ids,
-            np.array(folds, int),
+            tuple(map(str, case_ids)),
             patient_numbers,
-            {alias: patient_numbers[patient] for alias, patient in aliases},
+            _unshared(aliases, patient_of.tolist()),
+            np.array(alias_folds, int),
+            {key: np.flatnonzero(key_of == number) for key, number in key_ids.items() if key},
             np.array(fingerprints, "S32"),
             label_sets,
             label_set_of,
+            damaged,
         )
 
     def __len__(self) -> int:
         return len(self.case_ids)
-
-    @property
-    def uses_encoder(self) -> bool:
-        """Every case has an encoding, and this machine can give a query one too."""
-        return is_encoded(self.examples.features)
 
     def row_of(self, case: int) -> int | None:
         row = int(np.searchsorted(self.examples.ids, case))
@@ -115,8 +147,8 @@ class Index:
     def rows_of(self, cases: Iterable[int]) -> Array:
         return np.array([row for case in cases if (row := self.row_of(case)) is not None], int)
 
-    def patient_named(self, key: str) -> int | None:
-        return self.patient_numbers.get(key, self.aliases.get(key))
+    def patient_hashed(self, hashed: str) -> int | None:
+        return self.patient_numbers.get(hashed, self.aliases.get(hashed))
 
     @cached_property
     def nameless(self) -> Array:
@@ -128,7 +160,7 @@ class Index:
         return list(self.examples.patients[self.fingerprints == fingerprint.encode()].tolist())
 
     def labels_at(self, row: int) -> Labels:
-        """Without the free text, side and age, which only `Library.cases` reads."""
+        """Without the free text, side and age, which only `CaseFile.cases` reads."""
         return self.label_sets[int(self.label_set_of[row])]
 
     def where(self, wanted: Callable[[Labels], bool]) -> Array:

@@ -1,11 +1,14 @@
 """What is recorded about a case, and how it is read from the words that people type."""
 
+import json
 import re
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
-from calcmap.core.errors import CalcMapError
+import msgspec
+
+from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.lexicon import (
     Acquisition,
     Axis,
@@ -17,6 +20,7 @@ from calcmap.core.lexicon import (
     plain,
     spoken,
 )
+from calcmap.core.library.free_text import diagnosis_only, without_identifiers
 
 LABEL_COLUMNS = (
     *("pathology", "histology", "proof", "acquisition", "morphology", "distribution"),
@@ -80,20 +84,22 @@ class Labels:
         plainly = {name: str(getattr(self, name) or "") for name in LABEL_COLUMNS}
         return plainly | {name: "; ".join(map(spoken, own)) for name, own in terms.items()} | dict(self.notes)
 
-    def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value}
+    def without_identifiers(self, known: Iterable[str] = ()) -> Self:
+        """Its free text is often pasted from a report. `known` are the patient's name and ids."""
+        histology, proof = (without_identifiers(text, tuple(known)) for text in (self.histology, self.proof))
+        return replace(self, histology=histology, proof=proof)
+
+    def for_a_lesson(self) -> Self:
+        """Kept columns stay behind, and so does every word of its free text that is not one of pathology."""
+        return replace(self, histology=diagnosis_only(self.histology), proof=diagnosis_only(self.proof), notes=())
+
+    def to_text(self) -> str:
+        return json.dumps({name: value for name, value in vars(self).items() if value})
 
     @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> Self:
-        texts = ("histology", "proof", "wording", "side", "view", "assessment", "density", "age")
-        values: dict[str, Any] = {name: str(saved.get(name, "")) for name in texts}
-        values |= {name: tuple(map(str, saved.get(name, ()))) for name in ("morphology", "distribution", "suggested")}
-        return cls(
-            pathology=Pathology(saved["pathology"]) if "pathology" in saved else None,
-            acquisition=Acquisition(saved["acquisition"]) if "acquisition" in saved else None,
-            notes=tuple((str(name), str(value)) for name, value in saved.get("notes", ())),
-            **values,
-        )
+    def from_text(cls, text: str) -> Self:
+        with blaming("its labels", "cannot be read"):
+            return msgspec.json.decode(text, type=cls)
 
 
 def _whole(text: str) -> str:

@@ -1,144 +1,145 @@
 """Cases to and from the rows of the database."""
 
 import json
-import sqlite3
 import struct
 from dataclasses import astuple, dataclass
-from pathlib import Path
 from typing import Any
 
 import imagecodecs
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES, FEATURES_VERSION, is_encoded
-from calcmap.core.features.description import Description
-from calcmap.core.features.texture import GRID
+from calcmap.core.encoder.protocol import Encoder
+from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.features.catalogue import MEASUREMENTS_VERSION
+from calcmap.core.features.description import Description, describe
 from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Spacing
 from calcmap.core.imaging.mammogram import MAX_PIXELS
 from calcmap.core.imaging.patch import Patch
 from calcmap.core.imaging.pictures import thumbnail
-from calcmap.core.library.case import NewCase
+from calcmap.core.library.case import Case, CaseRecord, NewCase
 from calcmap.core.library.crop import Crop
-from calcmap.core.library.database import transaction
 from calcmap.core.library.labels import Labels
 from calcmap.core.marks.document import cluster_from_json, cluster_to_json
+from calcmap.core.marks.model import Cluster
+from calcmap.core.storage.tables import Columns, Tables
 
-Row = dict[str, Any]
+# Raise it when thumbnails are drawn otherwise: an upgrade then draws the stored ones again.
+PREVIEW_VERSION = 1
+
+CaseRows = dict[str, Columns]  # some of one case's columns, by table
 
 
 @dataclass(frozen=True, eq=False)
 class Packed:
-    """A new case with its pictures compressed: the slow part of storing it, which needs no library."""
+    """A new case, described and compressed: the slow part of storing it, which needs no library."""
 
-    case_id: str
-    patient_id: str
-    lesion_id: str
-    header_id: str
-    fingerprint: str
-    labels: Labels
-    features: Row
-    preview: Row
-    crop: Row
+    record: CaseRecord
+    rows: CaseRows  # empty where the library has its pixels and marks already
 
 
-def pack(case: NewCase) -> Packed:
-    return Packed(
-        case.case_id,
-        case.patient_id,
-        case.lesion_id,
-        case.header_id,
-        case.crop.fingerprint,
-        case.labels,
-        features_row(case.description),
-        _preview_row(case.crop),
-        _crop_row(case.crop) | {"textures": textures_blob(case.description)},
-    )
+def pack(case: NewCase, encoder: Encoder) -> Packed:
+    return Packed(case.record, rows_of(case.crop, encoder) if case.crop else {})
 
 
-def insert(database: sqlite3.Connection, table: str, row: Row) -> int:
-    names = ", ".join(row)
-    return (
-        database.execute(
-            f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
-        ).lastrowid
-        or 0
-    )
+def rows_of(crop: Crop, encoder: Encoder) -> CaseRows:
+    """The crop, and all that follows from it."""
+    return merged(_crop_rows(crop), preview_rows(crop), description_rows(describe(crop.patch, crop.cluster, encoder)))
 
 
-def update(database: sqlite3.Connection, table: str, case: int, row: Row) -> None:
-    database.execute(
-        f"UPDATE {table} SET {', '.join(f'{name} = ?' for name in row)} WHERE id = ?", [*row.values(), case]
-    )
+def merged(*parts: CaseRows) -> CaseRows:
+    rows: CaseRows = {}
+    for part in parts:
+        for table, columns in part.items():
+            rows[table] = rows.get(table, {}) | columns
+    return rows
 
 
-def features_row(description: Description) -> Row:
-    version = ENCODED_VERSION if is_encoded(description.features) else FEATURES_VERSION
-    return {"features": description.features.astype("<f4").tobytes(), "features_version": version}
+def write_rows(tables: Tables, case: int, rows: CaseRows) -> None:
+    """Over those of a case that is there."""
+    for table, columns in rows.items():
+        if table == "encodings":
+            tables.insert(table, columns | {"id": case}, replace=True)
+        else:
+            tables.update(table, columns, id=case)
 
 
-def measured_part(features: bytes) -> bytes:
-    """Without any encoding, and so the same before and after one is added."""
-    return features[: 4 * len(FEATURES)]
+def description_rows(description: Description) -> CaseRows:
+    features = description.features
+    measurements = features.measurements.astype("<f4").tobytes()
+    measured: CaseRows = {
+        "cases": {"measurements": measurements, "measurements_version": MEASUREMENTS_VERSION},
+        "crops": {"textures": description.textures.astype("<f2").tobytes()},
+    }
+    return measured | encoding_rows(features.encodings, features.encoder)
 
 
-def textures_blob(description: Description) -> bytes:
-    return description.textures.astype("<f2").tobytes()
+def encoding_rows(encoding: Array, encoder: Encoder) -> CaseRows:
+    return {"encodings": {"encoder": encoder.id, "encoding": encoding.astype("<f4").tobytes()}}
 
 
-def read_textures(file: Path, ids: Array) -> Array:
-    with transaction(file) as db:
-        blobs = [db.execute("SELECT textures FROM crops WHERE id = ?", [case]).fetchone()[0] for case in ids.tolist()]
-        return np.frombuffer(b"".join(blobs), "<f2").reshape(len(ids), GRID**2, -1)
-
-
-def _preview_row(crop: Crop) -> Row:
+def preview_rows(crop: Crop) -> CaseRows:
     length, breadth = crop.cluster.size_mm(crop.patch.spacing)
-    return {
+    preview = {
         "count": len(crop.cluster.calcifications),
         "length_mm": length,
         "breadth_mm": breadth,
         "edited": crop.cluster.edited,
         "thumbnail": thumbnail(crop.patch, crop.cluster.box),
     }
+    return {"cases": {"preview_version": PREVIEW_VERSION}, "previews": preview}
 
 
-def _crop_row(crop: Crop) -> Row:
+def _crop_rows(crop: Crop) -> CaseRows:
     patch = crop.patch
+    placement = {"spacing": astuple(patch.spacing), "corner": [patch.box.x0, patch.box.y0], "anchor": patch.anchor}
     return {
-        "placement": json.dumps(
-            {
-                "spacing": astuple(patch.spacing),
-                "corner": [patch.box.x0, patch.box.y0],
-                "anchor": patch.anchor,
-            }
-        ),
-        "marks": json.dumps(cluster_to_json(crop.cluster), separators=(",", ":")),
-        "locator": None if crop.locator is None else png(crop.locator),
-        "pixels": png(patch.levels),
+        "crops": {
+            "placement": json.dumps(placement),
+            "marks": json.dumps(cluster_to_json(crop.cluster), separators=(",", ":")),
+            "locator": None if crop.locator is None else png(crop.locator),
+            "pixels": png(patch.levels),
+        }
     }
 
 
-def read_crop(database: sqlite3.Connection, case: int) -> Crop:
-    row = database.execute(
-        "SELECT fingerprint, placement, marks, locator, pixels FROM crops JOIN cases USING (id) WHERE id = ?",
-        [int(case)],
-    ).fetchone()
-    if row is None:
+def case_from(listed: tuple[Any, ...]) -> Case:
+    """From a row of `Tables.listed`."""
+    case, name, labels, collection, draft, count, length, breadth, small, edited, simulated = listed
+    with blaming(f"case {name!r}", "its record is damaged"):
+        preview = int(count), (float(length), float(breadth)), bytes(small), bool(edited), bool(simulated)
+        return Case(case, str(name), Labels.from_text(labels), *preview, str(collection), bool(draft))
+
+
+def stored_crop(tables: Tables, case: int) -> Columns:
+    """Still compressed, so that no transaction waits for the decoding."""
+    identity, crop = tables.one("cases", "case_id", "fingerprint", id=int(case)), tables.one("crops", id=int(case))
+    if identity is None:
         raise CalcMapError("the case is no longer in the library")
-    fingerprint, placement, marks, locator, pixels = row
-    place, levels = json.loads(placement), from_png(pixels).astype(np.uint16)
-    (x, y, source), (left, top), (anchor_x, anchor_y) = place["spacing"], place["corner"], place["anchor"]
-    spacing, box = (
-        Spacing(float(x), float(y), str(source)).checked(),
-        Box.whole(levels.shape).shifted(int(left), int(top)),
-    )
-    cluster = cluster_from_json(json.loads(marks))
-    if max(box.width * spacing.x, box.height * spacing.y) > MAX_SIDE_MM or cluster.box.within(box) is None:
-        raise CalcMapError("a stored crop does not fit its marks")
-    patch = Patch(levels, spacing, box, (float(anchor_x), float(anchor_y)))
-    return Crop(patch, cluster, str(fingerprint), None if locator is None else from_png(locator).astype(np.uint8))
+    return identity | (crop or {})
+
+
+def crop_from(stored: Columns) -> Crop:
+    with blaming(f"case {stored['case_id']!r}", "its crop is damaged"):
+        (spacing, cluster), place = marks_from(stored), json.loads(stored["placement"])
+        levels, (left, top), (x, y) = from_png(stored["pixels"]).astype(np.uint16), place["corner"], place["anchor"]
+        box = Box.whole(levels.shape).shifted(int(left), int(top))
+        if max(box.width * spacing.x, box.height * spacing.y) > MAX_SIDE_MM or cluster.box.within(box) is None:
+            raise CalcMapError("its crop does not fit its marks")
+        locator = None if stored["locator"] is None else from_png(stored["locator"]).astype(np.uint8)
+        return Crop(Patch(levels, spacing, box, (float(x), float(y))), cluster, str(stored["fingerprint"]), locator)
+
+
+def marks_from(stored: Columns) -> tuple[Spacing, Cluster]:
+    with blaming("its marks", "cannot be read"):
+        x, y, source = json.loads(stored["placement"])["spacing"]
+        return Spacing(float(x), float(y), str(source)).checked(), cluster_from_json(json.loads(stored["marks"]))
+
+
+def same_place(first: Columns, second: Columns) -> bool:
+    """Whether two crops lie at one place in their image, and have pixels of one size."""
+    a, b = (json.loads(crop["placement"]) for crop in (first, second))
+    return bool(a["corner"] == b["corner"] and a["spacing"][:2] == b["spacing"][:2])
 
 
 def png(pixels: Array) -> bytes:

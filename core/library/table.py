@@ -15,9 +15,11 @@ from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import check_size
-from calcmap.core.library.case import NewCase, prepare_case
+from calcmap.core.library.case import CaseRecord, NewCase
+from calcmap.core.library.case_file import CaseFile
+from calcmap.core.library.crop import crop_of
 from calcmap.core.library.labels import LABEL_COLUMNS, MAX_TEXT, Labels
-from calcmap.core.marks.model import Cluster
+from calcmap.core.marks.model import Cluster, Region
 
 _LONGER_THAN_ANY_CROP_MM = 200
 _CORNERS = ("x0", "y0", "x1", "y1")
@@ -69,6 +71,12 @@ class CasesTable:
 
 def marked_row(row: Row, folder: Path, spacing: Spacing | None = None) -> tuple[Mammogram, Cluster]:
     """Paths are relative to `folder`. `spacing` serves where neither the table nor the file gives one."""
+    image, cluster = _located(row, folder, spacing)
+    return image, cluster if row.text("marks") else mark_region(image, cluster.region, cluster.frame)
+
+
+def _located(row: Row, folder: Path, spacing: Spacing | None) -> tuple[Mammogram, Cluster]:
+    """A row's box is not yet searched for calcifications."""
     if not row.text("image"):
         raise CalcMapError("image is blank")
     path = _path(folder, row.text("image"))
@@ -87,7 +95,8 @@ def marked_row(row: Row, folder: Path, spacing: Spacing | None = None) -> tuple[
         raise CalcMapError(f"{image.name}: has {image.frames.count} frames; name one in a column called frame")
     if (box := _box(row)) is None and _is_whole_mammogram(image, int(frame or 0)):
         raise CalcMapError(f"{image.name}: is a whole mammogram, so its row needs a box (x0, y0, x1, y1) or marks")
-    return image, mark_region(image, box or image.bounds, int(frame or 0))
+    box = box or image.bounds
+    return image, Cluster(Region.of(box.within(image.bounds) or box), frame=int(frame or 0))
 
 
 def _is_whole_mammogram(image: Mammogram, frame: int) -> bool:
@@ -96,12 +105,23 @@ def _is_whole_mammogram(image: Mammogram, frame: int) -> bool:
     return large and not breast_mask(image.frame(frame), spacing).all()
 
 
-def case_of_row(row: Row, folder: Path, spacing: Spacing | None = None, keep: tuple[str, ...] = ()) -> NewCase:
+def case_of_row(
+    row: Row, folder: Path, spacing: Spacing | None = None, keep: tuple[str, ...] = (), library: Path | None = None
+) -> NewCase:
+    """A case that the `library` holds already is neither searched nor described again."""
     ids = [row.identifier(column) for column in ("case_id", "patient_id", "lesion_id")]
     if len(ids[0]) > MAX_TEXT:
         raise CalcMapError(f"case_id is longer than {MAX_TEXT} characters")
     labels = Labels.parse(row.cells, keep)
-    return prepare_case(*marked_row(row, folder, spacing), labels, *ids)
+    image, cluster = _located(row, folder, spacing)
+    record = CaseRecord.of(image, cluster, labels, *ids)
+    if library and (stored := CaseFile(library).marks_of(record.case_id, record.fingerprint)):
+        by_marks = replace(cluster, terms=(), lesion="") == stored[1]
+        by_box = not row.text("marks") and (cluster.region, cluster.frame) == (stored[1].region, stored[1].frame)
+        if stored[0] == image.spacing and (by_marks or by_box):
+            return NewCase(record, None)
+    marked = cluster if row.text("marks") else mark_region(image, cluster.region, cluster.frame)
+    return NewCase(record, crop_of(image, marked))
 
 
 def _path(folder: Path, cell: str) -> Path:

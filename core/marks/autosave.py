@@ -1,8 +1,6 @@
 """Marks that save themselves, filed by the image's pixels so that they follow it when it is moved."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from calcmap.core.errors import CalcMapError, blaming
@@ -10,6 +8,7 @@ from calcmap.core.files.folders import data_folder
 from calcmap.core.marks.document import read_marks, save_marks
 from calcmap.core.marks.merge import merge_marks
 from calcmap.core.marks.model import MAX_CLUSTERS, Marks
+from calcmap.core.storage.database import exclusive
 
 _PATIENCE_SECONDS = 20
 
@@ -39,14 +38,8 @@ def recall_marks(fingerprint: str) -> Marks | None:
         return _read(path)
 
 
-@contextmanager
-def _alone() -> Iterator[None]:
-    """One thread of one process at a time. SQLite's lock works on every system, and ends with a killed process."""
-    path = data_folder() / "marks.lock"
-    with ExitStack() as stack:
-        with blaming(path, "the saved marks cannot be locked"):
-            stack.enter_context(closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS))).execute("BEGIN EXCLUSIVE")
-        yield
+def _alone() -> AbstractContextManager[None]:
+    return exclusive(data_folder() / "marks.lock", _PATIENCE_SECONDS)
 
 
 def _read(path: Path) -> Marks | None:

@@ -16,7 +16,7 @@ from calcmap.core.learning.kernels import squared_distances
 from calcmap.core.lexicon import plain, spoken
 from calcmap.core.library.index import Index
 from calcmap.core.library.labels import Labels
-from calcmap.core.library.library import Snapshot
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress, silent
 from calcmap.core.search.findings import Findings
 from calcmap.core.search.wording import outcome_text

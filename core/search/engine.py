@@ -13,11 +13,13 @@ from calcmap.core.imaging.geometry import Point
 from calcmap.core.layout.neighbourhood import Neighbourhood, lay_out
 from calcmap.core.learning.examples import ENOUGH_PATIENTS
 from calcmap.core.library.library import Library
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress, silent
-from calcmap.core.search.findings import Findings, Malignancy, Neighbour, SuggestedTerm
-from calcmap.core.search.pathology import count_malignant
+from calcmap.core.search.findings import Findings, Neighbour, SuggestedTerm
+from calcmap.core.search.held_out import HeldOut
+from calcmap.core.search.pathology import count_malignant, why_no_figure
 from calcmap.core.search.query import MOST_NEIGHBOURS, Options, Query
-from calcmap.core.search.ranking import HeldOut, rank
+from calcmap.core.search.ranking import rank
 from calcmap.core.similarity.protocol import similarity_of
 
 
@@ -28,18 +30,21 @@ def search(
     previous: Findings | None = None,
     progress: Progress = silent,
     draw_map: bool = True,
+    wait_for_training: bool = True,
 ) -> Findings:
     """Similar lesions of other patients, the terms that fit, and what those patients turned out to have.
 
     The map keeps the lie of the `previous` one. Without `draw_map`, every neighbour is left at the origin.
+    Without `wait_for_training`, the last models answer for a library that has changed since they were trained.
     """
+    library.upgrade(progress)
     options, snapshot = options or Options(), library.snapshot()
-    index = snapshot.index
+    index, encoder = snapshot.index, snapshot.index.examples.features.encoder
     if not len(index):
         raise CalcMapError(f"{library.folder}: the library is empty; import some cases first")
-    if index.uses_encoder and not query.encoded:
-        raise CalcMapError("the query was made before the image encoder was on this machine; make it again")
-    held_out = HeldOut.of(query, library, snapshot)
+    if query.features.encoder.id != encoder.id:
+        raise CalcMapError(f"{library.folder}: the library uses another encoder; make the query with `library.encoder`")
+    held_out = HeldOut.of(query, snapshot, wait_for_training)
     if held_out.own.all():
         raise CalcMapError(
             f"{library.folder}: the library holds only this patient, and a query never retrieves its own"
@@ -57,13 +62,15 @@ def search(
         layout = lay_out(nearest.offsets, index.examples.lesions[rows].tolist(), before)
 
     census = index.patients_with(without=held_out.own)
-    terms = _suggest_terms(query, held_out, options, census, progress)
-    malignancy = count_malignant(query, held_out, plain, census, terms)
+    terms = _suggest_terms(query, held_out, options, census, progress) if query.holds_a_cluster else ()
+    no_figure = why_no_figure(query, held_out, census)
+    # Refining chooses other cases, and makes none of them more like the query than it is.
+    distances = plain.distances_of(rows) if options.refined else np.linalg.norm(nearest.offsets, axis=1)
     return Findings(
-        neighbours=_neighbours(query, library, held_out, rows, np.linalg.norm(nearest.offsets, axis=1), layout.places),
+        neighbours=_neighbours(query, snapshot, rows, distances, layout.places),
         terms=terms,
-        malignancy=malignancy if isinstance(malignancy, Malignancy) else None,
-        no_malignancy_because=malignancy if isinstance(malignancy, str) else "",
+        malignancy=None if no_figure else count_malignant(query, held_out, plain, terms),
+        no_malignancy_because=no_figure,
         measure=held_out.measure_name(options),
         measure_title=plain.measure.title,
         measure_training=plain.measure.training,
@@ -71,7 +78,9 @@ def search(
         stress=layout.stress,
         simulated=snapshot.simulated,
         own_patient_left_out=bool(held_out.own.any()),
-        encoder=snapshot.encoder,
+        encoder=encoder.title,
+        holds_a_cluster=query.holds_a_cluster,
+        fold_left_out=held_out.by_fold,
     )
 
 
@@ -80,7 +89,7 @@ def _suggest_terms(
 ) -> tuple[SuggestedTerm, ...]:
     """Every term of the other patients, best first, and those with too few examples last."""
     snapshot = held_out.snapshot
-    model = snapshot.models.get(TERM_MODELS[options.term_model], held_out.fold, progress)
+    model = held_out.model(TERM_MODELS[options.term_model], progress)
     scores = dict(
         zip(
             model.vocabulary,
@@ -97,15 +106,17 @@ def _suggest_terms(
 
 
 def _neighbours(
-    query: Query, library: Library, held_out: HeldOut, rows: Array, distances: Array, places: Array
+    query: Query, snapshot: Snapshot, rows: Array, distances: Array, places: Array
 ) -> tuple[Neighbour, ...]:
-    examples, scaler = held_out.snapshot.index.examples, held_out.snapshot.models.worded_scaler
-    cases = {case.id: case for case in library.cases(examples.ids[rows])}
-    views = np.flatnonzero(np.isin(examples.lesions, examples.lesions[rows]))
-    comparisons = compare(query.features[0], examples.features[rows], scaler)
+    examples, scaler = snapshot.index.examples, snapshot.models.worded_scaler
+    cases = snapshot.source.cases(examples.ids[rows])
+    present = np.isin(examples.ids[rows], [case.id for case in cases])  # another window may have deleted one just now
+    rows, views = rows[present], np.flatnonzero(np.isin(examples.lesions, examples.lesions[rows]))
+    extents = [case.extent for case in cases]
+    comparisons = compare(query.views[0].features, query.extent, examples.features[rows], extents, scaler)
     return tuple(
         Neighbour(
-            case=cases[examples.ids[row]],
+            case=case,
             similarity=float(similarity),
             place=(float(x), float(y)),
             lesion=int(examples.lesions[row]),
@@ -114,6 +125,7 @@ def _neighbours(
             ),
             comparison=comparison,
         )
-        for row, similarity, (x, y), comparison in zip(rows, similarity_of(distances), places, comparisons, strict=True)
-        if examples.ids[row] in cases  # another window may have deleted it just now
+        for case, row, similarity, (x, y), comparison in zip(
+            cases, rows, similarity_of(distances[present]), places[present], comparisons, strict=True
+        )
     )

@@ -41,10 +41,11 @@ class Malignancy:
     estimate: Estimate | None
     no_estimate_because: str
     caution: str = ""
+    not_biopsied: int = 0  # of the benign ones
 
     @property
     def is_low(self) -> bool:
-        return min(self.malignant / self.patients, self.estimate.value if self.estimate else 1) < 0.5
+        return min(self.malignant / max(self.patients, 1), self.estimate.value if self.estimate else 1) < 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,9 @@ class Findings:
     stress: float
     simulated: bool  # the library is
     own_patient_left_out: bool
-    encoder: str = ""  # the image encoder that CalcMap's own measures, terms and estimate drew on, if any
+    encoder: str = ""  # the image encoder that CalcMap's own measures, terms and estimate drew on
+    holds_a_cluster: bool = True  # otherwise it has neither terms nor figures
+    fold_left_out: bool = False  # with the own patient, who cannot be looked up without the library's key
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -80,10 +83,12 @@ class Findings:
             "no_malignancy_because": self.no_malignancy_because or None,
             "measure": self.measure,
             "measure_training": self.measure_training,
-            "encoder": self.encoder or None,
+            "encoder": self.encoder,
+            "holds_a_cluster": self.holds_a_cluster,
             "stress": round(self.stress, 4),
             "simulated": self.simulated,
             "own_patient_left_out": self.own_patient_left_out,
+            "fold_left_out": self.fold_left_out,
         }
 
     def _malignancy_json(self) -> dict[str, Any] | None:
@@ -93,6 +98,7 @@ class Findings:
         return {
             "malignant": m.malignant,
             "high_risk": m.high_risk,
+            "not_biopsied": m.not_biopsied,
             "patients": m.patients,
             "base_rate": round(m.base_rate, 6),
             **dict(zip(("estimate", "low", "high"), figures, strict=True)),

@@ -6,15 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from calcmap.core.annotation import DEFAULT_TERM_MODEL, TERM_MODELS
-from calcmap.core.arrays import Array
+from calcmap.core.detection.evidence import holds_a_cluster
+from calcmap.core.encoder.protocol import Encoder
+from calcmap.core.encoder.registry import encoder_named
 from calcmap.core.errors import CalcMapError
-from calcmap.core.features.catalogue import is_encoded
+from calcmap.core.features.comparison import Extent
 from calcmap.core.features.description import Description, describe
+from calcmap.core.features.matrix import Features
+from calcmap.core.imaging.hanging import why_not_pooled
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import cut_patch
+from calcmap.core.imaging.patients import is_placeholder, patient_of
 from calcmap.core.lexicon import KINDS_OF_PLEOMORPHIC, Acquisition
 from calcmap.core.library.labels import Labels
-from calcmap.core.library.library import Snapshot
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.marks.model import Cluster
 from calcmap.core.similarity import MEASURES
 
@@ -26,6 +31,8 @@ class Query:
     """One lesion in one or more views, and whatever tells whose it is."""
 
     views: tuple[Description, ...]
+    extent: Extent  # of the first view
+    holds_a_cluster: bool = True  # in any view
     patient_ids: tuple[str, ...] = ()
     fingerprints: tuple[str, ...] = ()  # of its images, which a library may hold under some patient
     acquisitions: tuple[Acquisition | None, ...] = (None,)
@@ -38,34 +45,45 @@ class Query:
         marked: Sequence[tuple[Mammogram, Cluster]],
         patient_id: str | None = None,
         acquisition: Acquisition | None = None,
+        encoder: Encoder | None = None,
     ) -> "Query":
-        """Whose it is comes from `patient_id`, the headers and the pixels."""
-        images = [image for image, _ in marked]
-        in_headers = (image.visit.patient_id for image in images)
+        """Whose it is comes from `patient_id`, the headers and the pixels. `encoder` is that of the library."""
+        images, encoder = [image for image, _ in marked], encoder or encoder_named()
+        if other := next((image for image in images if image.not_a_mammogram), None):
+            raise CalcMapError(f"{other.name}: CalcMap gives findings only for mammograms, and {other.not_a_mammogram}")
+        if reason := why_not_pooled(images):
+            raise CalcMapError(f"{images[0].name}: the clusters cannot be views of one lesion, as {reason}")
+        stated, (first_image, first) = "" if is_placeholder(patient_id or "") else patient_id, marked[0]
         return cls(
-            tuple(describe(cut_patch(image, cluster.box, cluster.frame), cluster) for image, cluster in marked),
-            tuple(filter(None, (patient_id, *in_headers))),
+            tuple(describe(cut_patch(image, each.box, each.frame), each, encoder) for image, each in marked),
+            Extent(len(first.calcifications), first.size_mm(first_image.known_spacing())[0]),
+            # A library's or a lesson's crop is a recorded lesion, however little of it is detected.
+            any(bool(image.origin) or holds_a_cluster(each, image.known_spacing()) for image, each in marked),
+            tuple(filter(None, (stated, *(patient_of(image.visit) for image in images)))),
             tuple(image.origin or image.fingerprint for image in images),
             tuple(acquisition or image.acquisition for image in images),
             all(image.simulated for image in images),
-            bool(patient_id) and not any(image.origin for image in images),
+            bool(stated) and not any(image.origin for image in images),
         )
 
     @classmethod
     def of_row(cls, snapshot: Snapshot, row: int) -> "Query":
         """A library's own case, from its stored description."""
         index = snapshot.index
-        description = Description(index.examples.features[row], index.examples[np.array([row])].textures[0])
-        acquisition = index.labels_at(row).acquisition
-        return cls((description,), (), (index.fingerprints[row].decode(),), (acquisition,), snapshot.simulated)
+        example, textures = index.examples[np.array([row])].with_textures()
+        if not (cases := snapshot.source.cases(example.ids)):
+            raise CalcMapError("the case is no longer in the library")
+        return cls(
+            (Description(example.features, textures[0]),),
+            cases[0].extent,
+            fingerprints=(index.fingerprints[row].decode(),),
+            acquisitions=(index.labels_at(row).acquisition,),
+            simulated=cases[0].simulated,
+        )
 
     @property
-    def features(self) -> Array:
-        return np.array([view.features for view in self.views])
-
-    @property
-    def encoded(self) -> bool:
-        return is_encoded(self.features)
+    def features(self) -> Features:
+        return Features.stacked([view.features for view in self.views])
 
 
 @dataclass(frozen=True)
@@ -92,7 +110,7 @@ def supports(labels: Labels, term: str) -> bool:
 
 @dataclass(frozen=True)
 class Options:
-    """How to search. Filters, balance and feedback change the neighbours shown, and never the pathology."""
+    """How to search. Filters, balance and feedback change which neighbours are shown, and no figure."""
 
     top: int = 30
     measure: str = ""  # empty: the library's own choice

@@ -9,6 +9,10 @@ from calcmap.core.report import counted
 from calcmap.core.search.findings import Findings, Malignancy
 
 CASE_MIX = "This describes the library’s case mix, not a clinical risk."
+WITHOUT_KEY = (
+    "This machine lacks the library’s key, so a tenth of its patients are left out, to be sure that this one is."
+    " Ask the library’s owner for its key file, and open it."
+)
 INTENDED_USE = "For education and research. CalcMap is not a medical device."
 _SIDES = {"L": "Left breast", "R": "Right breast"}
 
@@ -39,6 +43,7 @@ def case_facts(case: Case, terms: bool = True, outcome: bool = True, notes: bool
         labels.acquisition,
         labels.density and f"density {labels.density}",
         labels.age and f"age {labels.age}",
+        case.collection,
     )
     result = (outcome_text(labels.pathology).capitalize(), labels.histology, labels.proof)
     lines = [
@@ -71,7 +76,7 @@ def count_text(malignancy: Malignancy) -> str:
 
 
 def base_rate_text(malignancy: Malignancy) -> str:
-    return f"In the whole library: {malignancy.base_rate:.0%}"
+    return f"Of all its patients with this kind of image: {malignancy.base_rate:.0%}"
 
 
 def estimate_text(malignancy: Malignancy) -> str:
@@ -111,4 +116,4 @@ def report_sentence(image: Mammogram, cluster: Cluster) -> str:
 
 
 def encoder_text(encoder: str) -> str:
-    return f"CalcMap’s own models use the image encoder {encoder}." if encoder else "No image encoder takes part."
+    return encoder and f"Pictures are compared by {encoder}."

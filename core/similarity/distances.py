@@ -7,6 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import PAPER_COLUMNS
+from calcmap.core.features.matrix import Features
 from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import Examples
 from calcmap.core.learning.kernels import squared_distances
@@ -32,7 +33,7 @@ class Euclidean(Measure):
         scaler = Scaler.fit(examples.features, PAPER_COLUMNS)
         return cls(scaler, usual_distance(scaler.unit(examples.features)))
 
-    def transform(self, features: Array) -> Array:
+    def transform(self, features: Features, folds: Array) -> Array:
         return self.scaler.unit(features) / self.unit
 
 
@@ -48,18 +49,24 @@ class Dann(Euclidean):
     def training(self) -> str:
         return f"Wei et al.’s 18 features, stretched to part the outcomes of the {DANN_NEIGHBOURS} nearest cases."
 
-    def offsets(self, query: Array, points: Array, malignant: Array) -> Array:
-        plain, known = points - query, ~np.isnan(malignant)
-        if np.count_nonzero(known) < DANN_NEIGHBOURS:
-            return np.asarray(plain)
-        labelled, outcomes, root = plain[known], malignant[known], np.eye(points.shape[1], dtype=np.float32)
-        for _ in range(DANN_ROUNDS):
-            near = _nearest(labelled @ root, DANN_NEIGHBOURS)
-            sizes, directions = np.linalg.eigh(dann_metric(labelled[near].astype(float), outcomes[near]))
-            root = (directions * np.sqrt(sizes)).astype(np.float32)
-        # The metric has no unit of its own, so the neighbourhood keeps its Euclidean size.
-        size = np.linalg.norm(labelled[near]) / max(float(np.linalg.norm(labelled[near] @ root)), 1e-12)
-        return np.asarray(plain @ (root * size))
+    def adapted(self, offsets: Array, malignant: Array, folds: Array) -> Array:
+        stretched = offsets.copy()
+        for fold in np.unique(folds):
+            known = ~np.isnan(malignant) & (folds != fold)
+            if np.count_nonzero(known) >= DANN_NEIGHBOURS:
+                stretched[folds == fold] = offsets[folds == fold] @ _dann_stretch(offsets[known], malignant[known])
+        return stretched
+
+
+def _dann_stretch(offsets: Array, outcomes: Array) -> Array:
+    """The symmetric root of the metric, which keeps the offsets of all folds in one frame."""
+    root = np.eye(offsets.shape[1], dtype=np.float32)
+    for _ in range(DANN_ROUNDS):
+        near = _nearest(offsets @ root, DANN_NEIGHBOURS)
+        sizes, directions = np.linalg.eigh(dann_metric(offsets[near].astype(float), outcomes[near]))
+        root = ((directions * np.sqrt(sizes)) @ directions.T).astype(np.float32)
+    # The metric has no unit of its own, so the neighbourhood keeps its Euclidean size.
+    return np.asarray(root * np.linalg.norm(offsets[near]) / max(float(np.linalg.norm(offsets[near] @ root)), 1e-12))
 
 
 def dann_metric(points: Array, classes: Array) -> Array:
@@ -82,16 +89,15 @@ class Ncut(Euclidean):
     def training(self) -> str:
         return f"The {NCUT_NEIGHBOURS} nearest by Wei et al.’s features, cut in two; the query’s part comes first."
 
-    def offsets(self, query: Array, points: Array, malignant: Array) -> Array:
-        plain = points - query
-        near = _nearest(plain, NCUT_NEIGHBOURS)
-        nodes = np.vstack([np.zeros_like(query), plain[near]]).astype(float) * self.unit
+    def adapted(self, offsets: Array, malignant: Array, folds: Array) -> Array:
+        near = _nearest(offsets, NCUT_NEIGHBOURS)
+        nodes = np.vstack([np.zeros(offsets.shape[1]), offsets[near]]).astype(float) * self.unit
         sides = normalised_cut(np.exp(-squared_distances(nodes, nodes)))
         together = near[sides[1:] == sides[0]]
         # One more coordinate lifts every other case just beyond the query's part.
-        lift = np.full(len(plain), np.linalg.norm(plain[together], axis=1).max(initial=0), np.float32)
+        lift = np.full(len(offsets), np.linalg.norm(offsets[together], axis=1).max(initial=0), np.float32)
         lift[together] = 0
-        return np.column_stack([plain, lift])
+        return np.column_stack([offsets, lift])
 
 
 def normalised_cut(affinity: Array) -> Array:

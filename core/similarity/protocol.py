@@ -5,6 +5,7 @@ from typing import ClassVar, Protocol, Self
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.features.matrix import Features
 from calcmap.core.learning.examples import Examples
 from calcmap.core.learning.kernels import squared_distances
 from calcmap.core.progress import Progress, silent
@@ -24,15 +25,15 @@ class Measure(Protocol):
     @classmethod
     def fit(cls, examples: Examples, progress: Progress = silent) -> Self: ...
 
-    def transform(self, features: Array) -> Array:
-        """A point for each row of features. Two unrelated cases lie about 1 apart."""
+    def transform(self, features: Features, folds: Array) -> Array:
+        """(n_cases, n_dimensions). No outcome in a case's fold moves it. Two unrelated cases lie about 1 apart."""
 
-    def offsets(self, query: Array, points: Array, malignant: Array) -> Array:
-        """The points as seen from the query's point: the length of each is its distance.
+    def adapted(self, offsets: Array, malignant: Array, folds: Array) -> Array:
+        """The cases' offsets from the query, for a measure that adapts to the query's neighbourhood.
 
-        A measure that adapts to the query's neighbourhood may read the outcomes of the points (NaN: unknown).
+        The length of each is then its distance. A case's offset may follow the outcomes (NaN: unknown) of other folds.
         """
-        return np.asarray(points - query)
+        return offsets
 
 
 class LabelTrained(Measure):

@@ -7,6 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import PAPER_COLUMNS
+from calcmap.core.features.matrix import Features
 from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples
 from calcmap.core.progress import Progress, silent
@@ -69,7 +70,7 @@ class Svr(LabelTrained):
         sentence = f"Learned from {source}, on {len(settings.columns)} of Wei et al.’s 18 features."
         return cls(scaler, regression, to_point, _PLAIN_WEIGHT / usual_distance(points), sentence)
 
-    def transform(self, features: Array) -> Array:
+    def transform(self, features: Features, folds: Array) -> Array:
         points = self.scaler.unit(features)
         return np.hstack([self.regression.kernel(points) @ self.to_point, points * self.plain_weight]).astype(
             np.float32

@@ -1,4 +1,4 @@
-"""CalcMap's own measure, bent towards readers' scores. It starts out useful, so it needs fewer pairs than the SVR."""
+"""CalcMap's own measure, fitted to readers' scores. It starts out useful, so it needs fewer pairs than the SVR."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -7,6 +7,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import FEATURES
+from calcmap.core.features.matrix import Features
 from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import Examples
 from calcmap.core.progress import Progress, silent
@@ -96,13 +97,15 @@ class ReadersTuned(Measure):
         if len(pairs) < FEWEST_PAIRS:
             return model
         parameters = fit_parameters(model.gaps(examples, pairs.rows), pairs.scores)
-        unit = usual_distance(cls(start, scaler, parameters, 1.0, 0).transform(examples.features))
+        unit = usual_distance(cls(start, scaler, parameters, 1.0, 0).transform(examples.features, examples.folds))
         return cls(start, scaler, parameters, unit, len(pairs))
 
     def gaps(self, examples: Examples, rows: Array) -> Array:
-        return gaps(self.start.transform(examples.features), self.scaler.standard(examples.features), rows)
+        return gaps(
+            self.start.transform(examples.features, examples.folds), self.scaler.standard(examples.features), rows
+        )
 
-    def transform(self, features: Array) -> Array:
+    def transform(self, features: Features, folds: Array) -> Array:
         roots = (np.sqrt(self.parameters[2:]) / self.unit).astype(np.float32)
         along = (self.scaler.standard(features) * roots[1:] * np.float32(0.5**0.5))[:, roots[1:] > 0]
-        return np.hstack([self.start.transform(features) * roots[0], along])
+        return np.hstack([self.start.transform(features, folds) * roots[0], along])

@@ -69,6 +69,7 @@ def import_views(
     views: Sequence[View], read_series: SeriesReader, library: Library, progress: Progress
 ) -> ImportReport:
     """Patient by patient, as the spacing rests on all of a patient's films. Finished patients are skipped."""
+    library.upgrade(progress)
     known, patients = set(library.snapshot().index.case_ids), defaultdict(list)
     for view in views:
         patients[view.patient_id].append(view)
@@ -86,7 +87,7 @@ def import_views(
                     yield Entry(view.case_id, partial(_case, view, crop, found.films))
 
     wanted = sum(view.case_id not in known for view in views)
-    report = import_entries(library, entries(), wanted, progress=progress)
+    report = import_entries(library, entries(), wanted, progress=progress, collection=NAME)
     report.already_there += len(views) - wanted
     return report
 

@@ -15,10 +15,12 @@ from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.library.imports import ImportReport
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
-from calcmap.core.sources.cbis import CREDIT, TABLES, View, import_views, read_views
+from calcmap.core.sources.cbis import CREDIT, NAME, TABLES, View, import_views, read_views
+from calcmap.core.sources.cbis_copy import import_copy, tables_in
+from calcmap.core.sources.collection import Collection, Download
 from calcmap.core.sources.download import MAX_BYTES, Patience, fetch
 
-TERMS_OF_USE = (
+_TERMS_OF_USE = (
     "CBIS-DDSM has 1,872 views of calcifications from 753 patients, on scanned film, with their terms and outcomes.",
     f"Licence and credit: {CREDIT} You may use and share it, if you give this credit.",
     "CalcMap downloads the crops and their masks from The Cancer Imaging Archive, in zips that unpack to 30 GB,"
@@ -83,3 +85,17 @@ def _images_in(uid: str, data: bytes) -> list[Mammogram]:
     if not images:
         raise CalcMapError("the zip holds no image")
     return images
+
+
+COLLECTION = Collection(
+    "cbis",
+    NAME,
+    f"CBIS-DDSM’s table {TABLES[0]}",
+    lambda copy: bool(tables_in(copy)),
+    import_copy,
+    Download(
+        "A public collection of 753 patients, downloaded for you.",
+        _TERMS_OF_USE,
+        lambda library, progress: download_cbis(library, progress=progress),
+    ),
+)

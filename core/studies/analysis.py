@@ -11,8 +11,9 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.features.catalogue import PAPER_COLUMNS
 from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import Examples
-from calcmap.core.library.library import Library, Snapshot
+from calcmap.core.library.library import Library
 from calcmap.core.library.models import EVERYONE
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress, silent
 from calcmap.core.report import Figure, FigureTable, Plot, Report, Series
 from calcmap.core.similarity import MEASURES, READERS, tuned
@@ -95,7 +96,9 @@ def _present_measure(snapshot: Snapshot) -> str:
 def _predictors(snapshot: Snapshot, evidence: Evidence, progress: Progress) -> dict[str, Predictor]:
     """Those of READERS, then "present" and "mean" to compare them with."""
     examples, pairs = evidence.examples, evidence.pairs
-    present = snapshot.models.get(MEASURES[_present_measure(snapshot)], EVERYONE).transform(examples.features)
+    present = snapshot.models.get(MEASURES[_present_measure(snapshot)], EVERYONE).transform(
+        examples.features, examples.folds
+    )
     present_gaps = np.square(present[pairs.rows[:, 0]] - present[pairs.rows[:, 1]]).sum(axis=1, keepdims=True)
     tuned_gaps = tuned.ReadersTuned.fit_scores(examples, pairs[np.arange(0)]).gaps(examples, pairs.rows)
     points = Scaler.fit(examples.features, PAPER_COLUMNS).unit(examples.features)
@@ -204,10 +207,7 @@ def adopt(library: Library, study: Study, means: Array, measure: str, progress: 
             evidence.examples.ids[evidence.pairs.rows].tolist(), evidence.pairs.scores.tolist(), strict=True
         )
     ]
-    with library.changing() as db:
-        db.execute("DELETE FROM reader_scores")
-        db.executemany("INSERT INTO reader_scores VALUES (?, ?, ?)", rows)
-        db.execute("INSERT OR REPLACE INTO facts VALUES ('measure', ?)", [measure])
+    library.adopt_scores(rows, measure)
     library.snapshot().models.get(MEASURES[measure], EVERYONE, progress)
 
 

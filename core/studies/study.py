@@ -9,9 +9,11 @@ import numpy as np
 from calcmap.core.errors import CalcMapError
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.learning.examples import Examples
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.exchange import copy_cases, packing, unpack
-from calcmap.core.library.library import Library, Snapshot
+from calcmap.core.library.library import Library
 from calcmap.core.library.models import EVERYONE
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress, silent
 from calcmap.core.similarity import DEFAULT_MEASURE, MEASURES
 from calcmap.core.similarity.pairs import PAPER_GROUPS, PAPER_PAIRS, draw_pairs
@@ -73,7 +75,7 @@ def design_study(
 def anchor_candidates(snapshot: Snapshot) -> list[list[Pair]]:
     """For each anchor's score, pairs that the library's measure puts about there. The organiser has the last word."""
     examples = _examples(snapshot)
-    points = snapshot.models.get(MEASURES[DEFAULT_MEASURE], EVERYONE).transform(examples.features)
+    points = snapshot.models.get(MEASURES[DEFAULT_MEASURE], EVERYONE).transform(examples.features, examples.folds)
     rows = draw_pairs(examples, 2000)
     farthest_first = examples.ids[rows[np.argsort(-np.linalg.norm(points[rows[:, 0]] - points[rows[:, 1]], axis=1))]]
     starts = [int(share * len(rows)) for share in (0.03, 0.3, 0.6, 0.85)]
@@ -87,11 +89,11 @@ def _examples(snapshot: Snapshot) -> Examples:
     return snapshot.models.training_examples(EVERYONE)
 
 
-def save_study(library: Library, study: Study) -> None:
+def save_study(library: CaseFile, study: Study) -> None:
     library.attach(f"study/{study.id}", to_document("study", study))
 
 
-def studies_in(library: Library) -> list[Study]:
+def studies_in(library: CaseFile) -> list[Study]:
     return [
         from_document("study", Study, library.attachment(name), library.folder)
         for name in library.attachments("study/")
@@ -107,15 +109,17 @@ def export_study(library: Library, study: Study, path: Path, progress: Progress 
             "labels": "{}",
             "fingerprint": "",
             "fold": 0,
+            "collection": "",
         }
 
     with packing(path, "study", study.title, study.simulated, library.fact("credit")) as packed:
-        copy_cases(library.file, packed, ids, blinded, progress)
+        copy_cases(library, packed, ids, blinded, progress)
         save_study(packed, study)
 
 
 def open_study(path: Path, progress: Progress = silent) -> tuple[Library, Study]:
-    library = unpack(path, "study", "studies", progress)
+    library = Library(unpack(path, "study", "studies", progress))
+    library.upgrade(progress)
     if len(studies := studies_in(library)) != 1:
         raise CalcMapError(f"{path}: holds no study")
     return library, studies[0]

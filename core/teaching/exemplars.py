@@ -10,8 +10,8 @@ from calcmap.core.learning.examples import Examples
 from calcmap.core.learning.kernels import squared_distances
 from calcmap.core.lexicon import Pathology, term_agreement
 from calcmap.core.library.labels import Labels
-from calcmap.core.library.library import Snapshot
 from calcmap.core.library.models import EVERYONE
+from calcmap.core.library.snapshot import Snapshot
 
 _LOOKED_AT = 3_000
 
@@ -58,7 +58,7 @@ def _is_benign(labels: Labels) -> bool:
 
 
 def _is_well_marked(examples: Examples) -> Array:
-    return np.asarray(examples.features[:, column_of("count")] >= 3)
+    return np.asarray(examples.features.measurements[:, column_of("count")] >= 3)
 
 
 def typical_cases(snapshot: Snapshot, count: int) -> dict[str, list[int]]:

@@ -156,9 +156,9 @@ class Standing:
     below: dict[str, float]  # the share of each with a lower value
 
 
-def standing(feature: str, features: Array, examples: Examples) -> Standing:
+def standing(feature: str, measurements: Array, examples: Examples) -> Standing:
     """Each patient counts once. The bins are of equal ratio where the values span a wide one."""
-    value, values = float(features[column_of(feature)]), examples.features[:, column_of(feature)]
+    value, values = float(measurements[column_of(feature)]), examples.features.measurements[:, column_of(feature)]
     low, high = np.percentile(np.append(values, value), [1, 99])
     low, high = min(low, value), max(high, value, low + 1e-3)
     edges = np.geomspace(low, high, _BINS + 1) if low > 0 and high > 20 * low else np.linspace(low, high, _BINS + 1)

@@ -1,9 +1,8 @@
 """A lesson: steps, with the images and cases that they show. It needs no library but its own."""
 
 import hashlib
-import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -13,11 +12,11 @@ from calcmap.core.files.folders import new_folder
 from calcmap.core.library.exchange import copy_cases, packing, unpack, unpacked
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.library import Library
-from calcmap.core.library.records import Row, measured_part
 from calcmap.core.progress import Progress, silent
 from calcmap.core.search.engine import search
 from calcmap.core.search.findings import Findings
 from calcmap.core.search.query import Options, Query
+from calcmap.core.storage.tables import Columns
 from calcmap.core.teaching.images import store_image
 from calcmap.core.teaching.steps import Key, Pane, Step
 
@@ -35,9 +34,14 @@ class Outline:
 
 
 class Lesson:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, progress: Progress = silent) -> None:
         self.library = library
-        self.outline = from_document("lesson", Outline, library.attachment("lesson"), library.fact("name"))
+        library.upgrade(progress)
+        stored = library.attachment("lesson")
+        self.outline = from_document("lesson", Outline, stored, library.fact("name"))
+        # An older CalcMap copied free text as it was typed.
+        if library.writable and (clean := _relabelled(self.outline, Labels.without_identifiers)) is not self.outline:
+            self.save(clean)
 
     @classmethod
     def create(cls, title: str, notice: str = "", folder: Path | None = None) -> Self:
@@ -47,7 +51,7 @@ class Lesson:
 
     @classmethod
     def unpack(cls, path: Path, progress: Progress = silent) -> Self:
-        return cls(unpack(path, "lesson", "lessons", progress))
+        return cls(Library(unpack(path, "lesson", "lessons", progress)), progress)
 
     def save(self, outline: Outline) -> None:
         self.library.attach("lesson", to_document("lesson", outline))
@@ -63,25 +67,24 @@ class Lesson:
         """Only what the present steps show: a step that was deleted leaves nothing behind."""
         steps = self.outline.steps
         with packing(path, "lesson", self.outline.title, credit=self.library.fact("credit")) as packed:
-            copy_cases(self.library.file, packed, self.cases, progress=progress)
+            copy_cases(self.library, packed, self.cases, _with_labels_for_a_lesson, progress)
             for name in sorted(
                 {f"{part}/{pane.image}" for step in steps for pane in step.panes for part in ("image", "pixels")}
             ):
                 packed.attach(name, self.library.attachment(name) or b"")
-            packed.attach("lesson", to_document("lesson", self.outline))
+            packed.attach("lesson", to_document("lesson", _relabelled(self.outline, Labels.for_a_lesson)))
 
     def carry(self, findings: Findings, source: Library) -> Findings:
         """The same findings, on copies of their cases under names that give nothing away."""
         if source.file == self.library.file:
             return findings
 
-        def renamed(row: Row) -> Row:
-            # Kept columns are free text, and may name the patient.
-            labels = json.dumps(replace(Labels.from_json(json.loads(row["labels"])), notes=()).to_json())
-            digest = hashlib.sha256(measured_part(row["features"]) + labels.encode()).hexdigest()
-            return {"id": None, "case_id": f"Case {digest[:8]}", "labels": labels}
+        def renamed(row: Columns) -> Columns:
+            labels = _with_labels_for_a_lesson(row)
+            digest = hashlib.sha256(row["measurements"] + labels["labels"].encode()).hexdigest()
+            return labels | {"id": None, "case_id": f"Case {digest[:8]}"}
 
-        ids = copy_cases(source.file, self.library, _cases_of(findings), renamed)
+        ids = copy_cases(source, self.library, _cases_of(findings), renamed)
         self.library.add_credit(source.fact("credit"))
         copies = {case.id: case for case in self.library.cases(ids.values())}
         neighbours = (
@@ -92,9 +95,10 @@ class Lesson:
 
     def step_of_case(self, source: Library, case_id: int, progress: Progress = silent) -> Step:
         """A library's case among its neighbours, with its recorded labels as the key."""
+        source.upgrade(progress)
         snapshot, (case,) = source.snapshot(), source.cases([case_id])
         image, cluster = source.crop(case_id).as_image("case", case.labels, case.simulated)
-        query = replace(Query.of_row(snapshot, snapshot.index.row_of(case_id) or 0), simulated=case.simulated)
+        query = Query.of_row(snapshot, snapshot.index.row_of(case_id) or 0)
         findings = search(query, source, Options(top=_NEIGHBOURS), progress=progress)
         if source.file == self.library.file:  # a lesson's cases were picked, so a count among them would mislead
             findings = replace(
@@ -105,7 +109,26 @@ class Lesson:
                 simulated=case.simulated,
             )
         pane = Pane(store_image(self.library, image, 0), (cluster,))
-        return Step((pane,), findings=self.carry(findings, source), key=Key.of(case.labels))
+        return Step((pane,), findings=self.carry(findings, source), key=Key.of(case.labels.for_a_lesson()))
+
+
+def _with_labels_for_a_lesson(row: Columns) -> Columns:
+    return {"labels": Labels.from_text(row["labels"]).for_a_lesson().to_text()}
+
+
+def _relabelled(outline: Outline, change: Callable[[Labels], Labels]) -> Outline:
+    """With every copy of a case's labels changed. The same object, if that changes nothing."""
+
+    def of_step(step: Step) -> Step:
+        key, neighbours = step.key, step.findings.neighbours if step.findings else ()
+        if all(change(labels) == labels for labels in (key.recorded, *(n.case.labels for n in neighbours))):
+            return step
+        changed = tuple(replace(n, case=replace(n.case, labels=change(n.case.labels))) for n in neighbours)
+        findings = step.findings and replace(step.findings, neighbours=changed)
+        return replace(step, key=replace(key, recorded=change(key.recorded)), findings=findings)
+
+    steps = tuple(map(of_step, outline.steps))
+    return outline if steps == outline.steps else replace(outline, steps=steps)
 
 
 def _cases_of(findings: Findings | None) -> Sequence[int]:
@@ -114,4 +137,8 @@ def _cases_of(findings: Findings | None) -> Sequence[int]:
 
 def lessons_here() -> list[tuple[str, Library]]:
     """The title and the library of each lesson in the data folder."""
-    return [(str(library.fact("name")), library) for library in unpacked("lessons") if not library.fact("shipped")]
+    return [
+        (str(library.fact("name")), Library(library.folder))
+        for library in unpacked("lessons")
+        if not library.fact("shipped")
+    ]

@@ -41,7 +41,7 @@ def shipped_lesson(title: str, progress: Progress = silent) -> Lesson:
     recipe = _recipes()["lessons"][shipped_titles().index(title)]
     store = Library.create(data_folder() / "lessons" / f"calcmap.{recipe['name']}.{_EDITION}", title)
     if store.fact("shipped") == "whole":
-        return Lesson(store)
+        return Lesson(store, progress)
     store.set_facts(shipped="begun")
     lesson, library = Lesson.create(title, _recipes()["notice"], store.folder), builtin_library(progress)
     steps: list[Step] = []

@@ -4,7 +4,6 @@ Each line is: the work | CalcMap | the alternative | how many times faster CalcM
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,6 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path[0] = str(TESTS)
 
-from calcmap.core.encoder.running import FILE, encoder_file  # noqa: E402
 from support.data import DATA  # noqa: E402
 
 RUNS = [("viewing",), ("searching", "2000"), ("searching", "100000"), ("tour",), ("batch",), ("readers",)]
@@ -21,9 +19,6 @@ RUNS += [("detection",), ("retrieval",)] if DATA.is_dir() else []
 
 with tempfile.TemporaryDirectory() as scratch:
     home = Path(os.environ.get("CALCMAP_BENCHMARK_HOME", scratch))  # set it to keep the large inputs between runs
-    print("With the image encoder" if encoder_file() else "Without the image encoder", flush=True)
-    if encoder_file():
-        shutil.copytree(encoder_file().parent, home / FILE.parent, dirs_exist_ok=True)
     settings = {
         "PYTHONPATH": os.pathsep.join(filter(None, [str(TESTS), os.environ.get("PYTHONPATH")])),
         "CALCMAP_HOME": str(home),

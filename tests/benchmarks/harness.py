@@ -13,7 +13,6 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from calcmap.core.api import Library, builtin_library, open_image
-from calcmap.core.features.catalogue import ENCODED_VERSION, FEATURES_VERSION, is_encoded
 from calcmap.core.files.folders import data_folder
 from calcmap.viewer.launch import start_qt
 from support.driver import Driver
@@ -71,37 +70,29 @@ def library_of(count):
         return library
     source, rng = builtin_library(), np.random.default_rng(0)
     features = source.snapshot().index.examples.features
-    with library.changing() as db:
-        db.execute("ATTACH ? AS source", [str(source.file)])
-        originals = db.execute("SELECT id, labels FROM source.cases ORDER BY id").fetchall()
-        (smallest,) = db.execute("SELECT id FROM source.crops ORDER BY length(pixels)").fetchone()
+    with source.reading() as tables:
+        originals = [
+            [tables.one(table, id=case) for table in ("cases", "previews", "crops")] for case in source.case_ids()
+        ]
+    tiny = min((crop for _, _, crop in originals), key=lambda crop: len(crop["pixels"]))
+    with library.changing() as tables:
         for case in range(1, count + 1):
-            row, patient = (case - 1) % len(originals), (case - 1) // 2
-            own = (features[row] * rng.lognormal(0, 0.06, features.shape[1])).astype("<f4")
-            labels = json.dumps(json.loads(originals[row][1]) | {"age": str(rng.integers(40, 80))})
-            values = (
-                case,
-                f"case-{case}",
-                patient,
-                "",
-                patient % 10,
-                patient,
-                f"{case:032}",
-                labels,
-                own.tobytes(),
-                ENCODED_VERSION if is_encoded(own) else FEATURES_VERSION,
+            row, patient, own = (case - 1) % len(originals), (case - 1) // 2, {"id": case}
+            record, preview, _ = originals[row]
+            measurements, encoding = (
+                (part[row] * rng.lognormal(0, 0.06, part.shape[1])).astype("<f4").tobytes()
+                for part in (features.measurements, features.encodings)
             )
-            db.execute("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
-            db.execute(
-                "INSERT INTO previews SELECT ?, count, length_mm, breadth_mm, 0, 0, thumbnail"
-                " FROM source.previews WHERE id = ?",
-                (case, originals[row][0]),
+            labels = json.dumps(json.loads(record["labels"]) | {"age": str(rng.integers(40, 80))})
+            whose = {"patient": patient, "fold": patient % 10, "lesion": patient, "fingerprint": f"{case:032}"}
+            tables.insert(
+                "cases",
+                record | own | whose | {"case_id": f"case-{case}", "labels": labels, "measurements": measurements},
             )
-            db.execute(
-                "INSERT INTO crops SELECT ?, placement, marks, textures, NULL, pixels FROM source.crops WHERE id = ?",
-                (case, smallest),
-            )
-    library.snapshot().models.train_defaults()
+            tables.insert("previews", preview | own | {"simulated": False})
+            tables.insert("crops", tiny | own)
+            tables.insert("encodings", own | {"encoder": features.encoder.id, "encoding": encoding})
+    library.train()
     return library
 
 

@@ -87,7 +87,7 @@ def test_categories_from_plain_and_weighted_concepts():
 
 @pytest.mark.parametrize(("textures", "per_image"), [(Textures.AT_GENERATION, 25), (Textures.AT_REPRESENTATION, 100)])
 def test_visterms_for_each_way_of_combining(site, textures, per_image):
-    regions = site.snapshot().index.examples.textures
+    regions = site.snapshot().index.examples.with_textures()[1]
     assert set(Visterms.fit(regions, textures).counts(regions).sum(axis=1)) == {per_image}
 
 
@@ -101,7 +101,7 @@ def test_every_term_model_learns_a_sites_own_terms(site, name):
     examples = replace(examples, descriptions=np.fromiter(own, object))
     model, unseen = TERM_MODELS[name].fit(examples[np.arange(96)]), examples[np.arange(96, 144)]
     scores = np.array(
-        [model.predict(Description(*pair)) for pair in zip(unseen.features, unseen.textures, strict=True)]
+        [model.predict(Description(unseen.features[[row]], t)) for row, t in enumerate(unseen.with_textures()[1])]
     )
     assert model.vocabulary == ("chunky", "dusty", "fine") and 0 <= scores.min() <= scores.max() <= 1
     assert roc_auc_score(unseen.terms[:, 0], scores[:, 0]) > 0.75
@@ -119,5 +119,5 @@ def test_outcomes_that_are_pure_chance_give_about_the_base_rate(site):
     examples = site.snapshot().index.examples
     chance = (np.random.default_rng(1).random(72) < 0.4)[examples.patients].astype(float)
     model = MalignancyModel.fit(replace(examples, malignant=chance))
-    estimates = [model.estimate(features[None]) for features in examples.features]
+    estimates = [model.estimate(examples.features[[row]]) for row in range(len(examples))]
     assert np.mean([e.low <= chance.mean() <= e.high for e in estimates]) > 0.9

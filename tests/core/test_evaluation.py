@@ -86,7 +86,7 @@ def test_real_cases_beat_chance_without_hubs(cbis):
 
 
 @needs_data
-def test_with_the_encoder_one_default_reaches_every_target(cbis, encoder):
+def test_with_the_encoder_one_default_reaches_every_target(cbis):
     figures = evaluate(cbis, quick=True).to_json()
     ours = {key: figure["value"] for key, figure in figures["measures"]["learned"].items()}
     assert ours["top5_match"] >= 0.70 and ours["term_agreement"] >= 0.39 and ours["other_view_in_top10"] >= 0.35
@@ -95,8 +95,6 @@ def test_with_the_encoder_one_default_reaches_every_target(cbis, encoder):
 
 
 @needs_data
-@pytest.mark.parametrize("machine", ["home", "encoder"])
-def test_the_answer_is_stable(cbis, machine, request):
-    request.getfixturevalue(machine)
+def test_the_answer_is_stable(cbis):
     kept = benchmark.stability(cbis)
     assert min(kept["larger box"], kept["finer pixels"]) >= 7 and min(kept["mirrored"], kept["multiplied"]) >= 9

@@ -4,13 +4,14 @@ import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
 from calcmap.core.api import CalcMapError, Library, Query, import_table, search
-from calcmap.core.library import database
 from calcmap.core.library.exchange import export_library, unpack_library
 from calcmap.core.library.labels import Labels
+from calcmap.core.storage import database
 
 
 def answer(library):
@@ -22,8 +23,8 @@ def test_an_export_answers_as_its_library_did_and_leaves_the_key_behind(site, tm
     site.attach("scores/x", b"Dr Secret")
     export_library(site, path := tmp_path / "out.calcmap")
     for secret in (
-        site.fact("key"),
-        site.patient_key("hospital-number-3"),
+        site.snapshot().keys[0].secret,
+        site.snapshot().keys[0].hash("hospital-number-3"),
         "hospital-number",
         "Dr Secret",
         str(tmp_path),
@@ -40,7 +41,7 @@ def test_a_selection_holds_nothing_of_the_rest(site, tmp_path):
     export_library(site, path := tmp_path / "out.calcmap", ids=range(1, 31), renumber=True)
     index = site.snapshot().index
     assert not any(name.encode() in path.read_bytes() for name in index.case_ids)
-    assert index.examples.features[40].tobytes() not in path.read_bytes()
+    assert index.examples.features.measurements[40].tobytes() not in path.read_bytes()
     assert unpack_library(path).snapshot().index.case_ids == tuple(f"case-{n}" for n in range(1, 31))
 
 
@@ -75,7 +76,7 @@ def test_the_command_shows_what_will_leave_before_it_does(run, site, tmp_path):
 def assert_whole(folder):
     library = Library(folder)
     ids = library.snapshot().index.examples.ids
-    with database.transaction(library.file) as db:
+    with closing(sqlite3.connect(library.file)) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
     assert all(library.crop(case.id).cluster for case in library.cases(ids)) and len(library.cases(ids)) == len(ids)
     return len(ids)
@@ -86,9 +87,9 @@ def test_a_kill_in_the_middle_of_a_write_loses_nothing_that_was_committed(site, 
 from calcmap.core.api import Library
 library = Library({str(site.folder)!r})
 library.delete([1])
-with library.changing() as db:
-    db.execute("PRAGMA cache_size = 1")  # so that the change reaches the file before it is committed
-    db.execute("DELETE FROM cases")
+with library.changing() as tables:
+    tables._run("PRAGMA cache_size = 1")  # so that the change reaches the file before it is committed
+    tables.delete("cases")
     print("now", flush=True)
     input()
 """
@@ -132,5 +133,5 @@ def test_a_read_only_library_is_searched_and_refuses_changes(site, monkeypatch):
     monkeypatch.setattr(database, "_connect", lambda file, _: connect(file, "ro"))
     assert answer(Library(site.folder))["malignancy"]["estimate"]
     with pytest.raises(CalcMapError, match="readonly"):
-        site.relabel(1, Labels())
+        site.relabel(1, Labels(age="1"))
     assert site.file.read_bytes() == before

@@ -5,11 +5,13 @@ from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
 from calcmap.core.api import Box, mark_region
+from calcmap.core.encoder.registry import encoder_named
 from calcmap.core.features.calcifications import irregularity
 from calcmap.core.features.catalogue import FEATURES, PAPER_COLUMNS
-from calcmap.core.features.comparison import WORDED_COLUMNS, compare
+from calcmap.core.features.comparison import WORDED_COLUMNS, Extent, compare
 from calcmap.core.features.description import describe
 from calcmap.core.features.geometry import arrange, enclosing_ellipse, geometric_features
+from calcmap.core.features.matrix import Features
 from calcmap.core.features.scaler import Scaler
 from calcmap.core.features.texture import TEXTURE_COLUMNS as TEXTURES
 from calcmap.core.features.texture import region_textures
@@ -27,9 +29,13 @@ def geometry(centres, radius=0.1):
     return geometric_features(arrange(centres, [centre + radius * CIRCLE for centre in centres]))
 
 
+def measured(rows):
+    return Features(np.array(rows), np.zeros((len(rows), 0)), encoder_named())
+
+
 def described(image, box):
     cluster = mark_region(image, box, sensitivity=0.3)
-    values = describe(cut_patch(image, cluster.box), cluster).features
+    values = describe(cut_patch(image, cluster.box), cluster, encoder_named()).features.measurements[0]
     return dict(zip((feature.name for feature in FEATURES), values, strict=True))
 
 
@@ -91,9 +97,10 @@ def test_every_cluster_has_finite_features(centres, radius):
         for x, y in centres[: 3 if radius > 9 else None]
     )
     cluster = Cluster(Region.of(Box(100, 100, 400, 400)), specks)
-    description = describe(cut_patch(BLANK, cluster.box), cluster)
-    assert np.isfinite(description.features).all() and np.isfinite(description.textures).all()
-    assert np.isfinite(Scaler.fit(description.features[None], PAPER_COLUMNS).unit(description.features)).all()
+    description = describe(cut_patch(BLANK, cluster.box), cluster, encoder_named())
+    assert np.isfinite(description.features.measurements).all() and np.isfinite(description.features.encodings).all()
+    assert np.isfinite(description.textures).all()
+    assert np.isfinite(Scaler.fit(description.features, PAPER_COLUMNS).unit(description.features)).all()
 
 
 def test_features_are_in_millimetres_whatever_the_pixels():
@@ -108,7 +115,7 @@ def test_features_are_in_millimetres_whatever_the_pixels():
 def test_one_outlier_does_not_flatten_the_scale():
     features = np.random.default_rng(0).uniform(1, 2, (30, len(FEATURES)))
     spoiled = np.vstack([features, np.full(len(FEATURES), 1e6)])
-    scaled = Scaler.fit(spoiled, PAPER_COLUMNS).unit(spoiled)
+    scaled = Scaler.fit(measured(spoiled), PAPER_COLUMNS).unit(measured(spoiled))
     assert scaled.min() >= 0 and scaled.max() <= 1 and np.ptp(scaled[:-1], axis=0).min() > 0.5
 
 
@@ -116,8 +123,15 @@ def test_a_comparison_says_which_way_the_case_differs():
     library = np.random.default_rng(0).uniform(1, 2, (50, len(FEATURES)))
     query, case = np.full((2, len(FEATURES)), 1.5)
     case[[feature.name for feature in FEATURES].index("usual_contrast")] = 0.5
-    (words,) = compare(query, case[None], Scaler.fit(library, WORDED_COLUMNS))
-    assert words.different == ("fainter",) and "number" in words.alike
+    scaler = Scaler.fit(measured(library), WORDED_COLUMNS)
+    (words,) = compare(measured([query]), Extent(12, 9), measured([case]), [Extent(14, 10)], scaler)
+    assert words.different == ("fainter",) and words.alike[:2] == ("number", "extent")
+
+
+def test_number_and_extent_differ_by_their_ratio_whatever_the_library():
+    library, same = np.random.default_rng(0).uniform(1, 200, (50, len(FEATURES))), measured(np.ones((1, len(FEATURES))))
+    (words,) = compare(same, Extent(151, 31), same, [Extent(51, 19)], Scaler.fit(measured(library), WORDED_COLUMNS))
+    assert words.different == ("fewer calcifications (51 against 151)", "smaller (19 against 31 mm)")
 
 
 def test_textures_answer_to_what_they_are_named_for():

@@ -108,7 +108,7 @@ def test_marks(tmp_path, name):
         roifile.ImagejRoi.frompoints([(40, 40), (130, 50), (90, 140)]).tofile(path)
     assert load_clusters(path, image)
     for clusters in survivors(path, lambda damaged: load_clusters(damaged, image), 80):
-        assert all(np.isfinite(Query.of([(image, cluster)]).features).all() for cluster in clusters)
+        assert all(np.isfinite(Query.of([(image, cluster)]).features.measurements).all() for cluster in clusters)
 
 
 def test_tables_and_scores(cases_table, tmp_path):
@@ -127,7 +127,7 @@ def test_any_typed_text(cells, typed):
             parsed = parse()
         except CalcMapError:
             continue
-        assert not isinstance(parsed, Labels) or Labels.from_json(parsed.to_json()) == parsed
+        assert not isinstance(parsed, Labels) or Labels.from_text(parsed.to_text()) == parsed
 
 
 def test_a_damaged_library_file_or_lesson_is_never_shown_as_whole(site, tmp_path):

@@ -1,4 +1,3 @@
-import sqlite3
 from dataclasses import replace
 from itertools import permutations
 
@@ -62,7 +61,7 @@ def contents(folder):
     examples = library.snapshot().index.examples
     return (
         [(case.case_id, case.labels) for case in library.cases(examples.ids)],
-        examples.features.tolist(),
+        examples.features.measurements.tolist(),
         examples.patients.tolist(),
     )
 
@@ -166,7 +165,7 @@ def test_a_library_is_one_file_that_needs_no_source_and_identifies_no_one(tmp_pa
 
 
 def test_deleting_a_case_leaves_nothing_of_it(site):
-    case, features = site.cases([5])[0], site.snapshot().index.examples.features[4].tobytes()
+    case, features = site.cases([5])[0], site.snapshot().index.examples.features.encodings[4].tobytes()
     site.delete([5])
     left = site.file.read_bytes()
     assert all(trace not in left for trace in (case.case_id.encode(), case.thumbnail[-300:], features))
@@ -179,23 +178,6 @@ def test_a_biopsy_result_reaches_every_view_and_a_second_window(site):
     site.relabel(1, replace(first.labels, pathology=Pathology.HIGH_RISK, histology="ADH"), every_view=True)
     assert other_window.cases([2])[0].labels == replace(second.labels, pathology=Pathology.HIGH_RISK, histology="ADH")
     assert other_window.snapshot().index.labels_at(1).pathology is Pathology.HIGH_RISK
-
-
-def test_features_are_computed_again_from_the_stored_crops(site):
-    before = site.snapshot().index.examples.features
-    with sqlite3.connect(site.file) as database:
-        database.execute("UPDATE cases SET features = x'00', features_version = 0 WHERE id < 9")
-    assert np.array_equal(Library(site.folder).snapshot().index.examples.features, before)
-
-
-@pytest.mark.parametrize("change", ["PRAGMA user_version = 2", "UPDATE cases SET features_version = 3"])
-def test_a_newer_library_is_refused_untouched(site, change):
-    with sqlite3.connect(site.file) as database:
-        database.execute(change)
-    before = site.file.read_bytes()
-    with pytest.raises(CalcMapError, match="newer CalcMap"):
-        Library(site.folder)
-    assert site.file.read_bytes() == before
 
 
 def test_simulated_and_real_cases_never_mix(site, tmp_path):
@@ -245,7 +227,7 @@ def test_corrected_marks_replace_a_known_cases_only_when_asked(tmp_path):
     found = mark_region(image, Box(200, 200, 370, 380))
     counts = []
     for cluster, update in ((found, False), (fewer := found.removing(found.calcifications[0]), False), (fewer, True)):
-        library.add([pack(prepare_case(image, cluster, Labels(), "a"))], update=update)
+        library.add([pack(prepare_case(image, cluster, Labels(), "a"), library.encoder)], update=update)
         counts.append((library.find("a").count, len(library.crop(1).cluster.calcifications)))
     assert counts == [(8, 8), (8, 8), (7, 7)]
 

@@ -24,7 +24,7 @@ from calcmap.core.library.exchange import export_library, unpack_library
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.table import CasesTable, marked_row
 from calcmap.core.marks.model import AcceptedTerm
-from calcmap.core.search.ranking import HeldOut
+from calcmap.core.search.held_out import HeldOut
 from calcmap.core.search.wording import report_sentence
 from support.cases import rows_from_anywhere, write_rows
 from support.images import image_of, save_dicom, speckled
@@ -76,43 +76,58 @@ def test_a_cases_own_labels_never_reach_its_findings(site, measure, term_model):
 
 
 def test_the_count_takes_each_patient_once_and_skips_unknown_outcomes(cases_table, tmp_path):
-    rows = rows_from_anywhere(cases_table)[:12]
+    rows = rows_from_anywhere(cases_table)[:48]
+    outcomes = 2 * ["malignant"] + 3 * ["benign without callback"] + 5 * ["benign"] + 2 * [""]
     for number, row in enumerate(rows):
-        row |= {"patient_id": f"p{number // 4}", "pathology": ["malignant", "benign", ""][number // 4]}
+        row |= {"patient_id": f"p{number // 4}", "pathology": outcomes[number // 4]}
     import_table(write_rows(tmp_path / "cases.csv", rows), tmp_path / "library")
-    findings = search(QUERY, Library(tmp_path / "library"))
+    findings = search(Query.of([marked(cases_table, 0)], "new", Acquisition.DIGITAL), Library(tmp_path / "library"))
     count = findings.malignancy
-    assert len(findings.neighbours) == 6 and (count.malignant, count.patients, count.base_rate) == (1, 2, 0.5)
-    assert count.estimate is None and "too few labels" in findings.measure_training
-    assert findings.terms and all(term.too_few_examples for term in findings.terms)
+    assert (
+        len(findings.neighbours) == 24 and count.estimate is None and "10 other malignant" in count.no_estimate_because
+    )
+    assert (count.malignant, count.not_biopsied, count.patients, count.base_rate) == (2, 3, 10, 0.2)
 
 
-def test_when_an_estimate_is_given(site):
+def test_when_a_figure_is_given(site):
     familiar = Query.of_row(site.snapshot(), 0)
     estimate = search(familiar, site).malignancy.estimate
     assert 0 < estimate.low < estimate.value < estimate.high < 1
-    strange = Description(familiar.features[0] * 0 + 60, familiar.views[0].textures)
+    features = familiar.features
+    strange = replace(features, measurements=features.measurements * 0 + 60, encodings=features.encodings * -9)
     for change, reason in (
-        ({"acquisitions": (Acquisition.FILM,)}, "too few film"),
+        ({"acquisitions": (Acquisition.FILM,)}, "10 other patients with film images"),
         ({"acquisitions": (None,)}, "not known"),
-        ({"views": (strange,)}, "unlike every case"),
+        ({"views": (Description(strange, familiar.views[0].textures),)}, "unlike every case"),
+        ({"holds_a_cluster": False}, "No cluster here"),
+        ({"simulated": True}, "is simulated"),
     ):
-        count = search(replace(familiar, **change), site).malignancy
-        assert count.estimate is None and reason in count.no_estimate_because and count.patients == 10
+        findings = search(replace(familiar, **change), site)
+        assert findings.malignancy is None and reason in findings.no_malignancy_because
+        assert len(findings.neighbours) == 30 and bool(findings.terms) == ("holds_a_cluster" not in change)
+
+
+def test_only_cases_of_the_querys_kind_are_counted(site):
+    for case in site.cases(range(3, 145)):
+        film = case.id > 40
+        kind = {"acquisition": Acquisition.FILM, "pathology": Pathology.MALIGNANT}
+        site.relabel(case.id, replace(case.labels, **kind if film else {"pathology": Pathology.BENIGN}))
+    count = search(Query.of_row(site.snapshot(), 0), site).malignancy
+    assert (count.malignant, count.patients, count.base_rate) == (0, 10, 0)
 
 
 def test_a_real_image_gets_no_outcome_from_simulated_cases(tmp_path):
     library = Library.create(tmp_path / "simulated", simulated=True)
-    fill_with_simulated(library, 6)
+    fill_with_simulated(library, 12)
     findings = search(QUERY, library)
     assert findings.neighbours and findings.terms and findings.to_json()["malignancy"] is None
-    assert search(replace(QUERY, simulated=True), library).malignancy.patients == 6
+    assert search(Query.of_row(library.snapshot(), 0), library).malignancy.patients == 10
 
 
 def test_a_low_figure_beside_a_suspicious_term_carries_its_caution(site):
     for case in site.cases(range(1, 145)):
-        site.relabel(case.id, Labels(Pathology.BENIGN, morphology=("fine-linear",)))
-    assert "no argument against biopsy" in search(QUERY, site).malignancy.caution
+        site.relabel(case.id, replace(case.labels, pathology=Pathology.BENIGN, morphology=("fine-linear",)))
+    assert "no argument against biopsy" in search(Query.of_row(site.snapshot(), 0), site).malignancy.caution
 
 
 def test_a_term_accepted_from_a_suggestion_teaches_nothing(site):
@@ -136,6 +151,9 @@ def test_filters_balance_and_feedback_move_the_neighbours_and_never_the_patholog
     assert all(findings.malignancy == plain.malignancy and ids(findings) != ids(plain) for findings in refined)
     assert all("grouped" in n.case.labels.terms and n.case.labels.view == "CC" for n in refined[0].neighbours)
     assert ids(refined[1]).index(last.case_id) < 3 and first.case_id[:3] not in [name[:3] for name in ids(refined[2])]
+    stated = {n.case.id: n.similarity for n in search(QUERY, site, Options(top=72)).neighbours}
+    for findings in refined:
+        assert all(n.similarity == pytest.approx(stated.get(n.case.id, n.similarity)) for n in findings.neighbours)
     assert not search(QUERY, site, Options(filters=Filters(term="no such term"))).neighbours
 
 
@@ -170,7 +188,7 @@ def test_the_sentence_holds_only_what_the_user_accepted():
 
 
 def test_a_patient_is_known_by_her_header_under_a_code_and_by_her_pixels_in_an_export(tmp_path):
-    headers = ["00077", "ANON", "ANON", "4"]
+    headers = ["00077", "ward 7", "ward 7", "4"]
     paths = [save_dicom(tmp_path / str(n), speckled(seed=n), PatientID=header) for n, header in enumerate(headers)]
     rows = [
         {"case_id": f"c{n}", "image": path.name, "patient_id": ["S0", "S1", "S2", "N/A"][n]}
@@ -178,7 +196,7 @@ def test_a_patient_is_known_by_her_header_under_a_code_and_by_her_pixels_in_an_e
     ]
     import_table(write_rows(tmp_path / "cases.csv", rows), tmp_path / "library")
     library = Library(tmp_path / "library")
-    for header, expected in (("00077", "c1 c2 c3"), ("ANON", "c0 c1 c2 c3"), ("4", "c0 c1 c2")):
+    for header, expected in (("00077", "c1 c2 c3"), ("ward 7", "c0 c1 c2 c3"), ("4", "c0 c1 c2")):
         other_view = open_image(save_dicom(tmp_path / "other", speckled(seed=9), PatientID=header))
         assert sorted(ids(search(Query.of([(other_view, CLUSTER)]), library))) == expected.split()
     export_library(library, tmp_path / "a.calcmap")
@@ -192,8 +210,8 @@ def test_no_model_has_seen_a_patient_who_is_there_under_two_ids(site, cases_tabl
     twins = [original | {"case_id": f"twin-{n}", "patient_id": f"study-code-{n}"} for n in range(3)]
     import_table(write_rows(tmp_path / "twins.csv", twins), site.folder)
     query, snapshot = Query.of([marked(cases_table, 20)]), site.snapshot()
-    held_out = HeldOut.of(query, site, snapshot)
-    own, trained_on = snapshot.index.examples.ids[held_out.own], snapshot.models.training_examples(held_out.fold)
-    assert len(own) == 5 and len(set(snapshot.index.folds[held_out.own])) > 1
+    held_out = HeldOut.of(query, snapshot)
+    own, trained_on = snapshot.index.examples.ids[held_out.own], snapshot.models.training_examples(held_out.folds)
+    assert len(own) == 5 and len(set(snapshot.index.examples.folds[held_out.own])) > 1
     assert len(trained_on) > 60 and not set(own) & set(trained_on.ids)
     assert len(search(query, site).neighbours) == 30

@@ -3,6 +3,7 @@ import pytest
 from scipy.linalg import fractional_matrix_power
 from sklearn.svm import SVR
 
+from calcmap.core.learning.examples import FOLDS
 from calcmap.core.learning.storage import model_from_bytes, model_to_bytes
 from calcmap.core.similarity import MEASURES
 from calcmap.core.similarity.distances import dann_metric, normalised_cut
@@ -68,9 +69,15 @@ def test_every_measure_finds_a_copy_first_has_no_hub_and_survives_storage(site, 
     examples, kind = site.snapshot().index.examples, MEASURES[name]
     fitted = kind.fit(examples)
     measure = model_from_bytes(kind, model_to_bytes(fitted))
-    points = measure.transform(examples.features)
-    assert np.array_equal(points, fitted.transform(examples.features)) and measure.training
-    order = np.array([np.linalg.norm(measure.offsets(p, points, examples.malignant), axis=1).argsort() for p in points])
+    points = measure.transform(examples.features, examples.folds)
+    assert np.array_equal(points, fitted.transform(examples.features, examples.folds)) and measure.training
+    folds, order = examples.folds, []
+    for row in range(len(points)):
+        origins = measure.transform(examples.features[np.full(FOLDS, row)], np.arange(FOLDS))
+        order.append(
+            np.linalg.norm(measure.adapted(points - origins[folds], examples.malignant, folds), axis=1).argsort()
+        )
+    order = np.array(order)
     assert order[:, 0].tolist() == list(range(len(points)))
     assert np.bincount(order[:, 1:11].ravel()).max() / len(points) < 0.25
 
@@ -80,6 +87,6 @@ def test_every_measure_finds_a_copy_first_has_no_hub_and_survives_storage(site, 
 def test_every_measure_copes_with_a_tiny_library_and_says_that_it_learned_nothing(site, name, count):
     examples = site.snapshot().index.examples
     measure = MEASURES[name].fit(examples[np.arange(count)])
-    points = measure.transform(examples.features[:4])
-    assert np.isfinite(measure.offsets(points[0], points, examples.malignant[:4])).all()
+    points = measure.transform(examples.features[:4], examples.folds[:4])
+    assert np.isfinite(measure.adapted(points - points[0], examples.malignant[:4], examples.folds[:4])).all()
     assert "Learned" not in measure.training

@@ -9,7 +9,7 @@ from calcmap.core.lexicon import TERMS
 from calcmap.core.progress import Cancelled
 from calcmap.core.sources import cbis
 from calcmap.core.sources.cbis_archive import download_cbis
-from calcmap.core.sources.folders import import_folder
+from calcmap.core.sources.registry import import_folder
 from support import archive
 from support.data import DATA, needs_data
 from support.images import SPECKS_MM, save_dicom, speckled

@@ -158,7 +158,7 @@ def test_random_scores_are_never_adopted(site, study, measure, seeds):
 def test_a_measure_that_does_worse_than_the_present_one_is_not_adopted(site, study):
     snapshot = site.snapshot()
     examples = snapshot.index.examples
-    present = snapshot.models.get(MEASURES["learned"], EVERYONE).transform(examples.features)
+    present = snapshot.models.get(MEASURES["learned"], EVERYONE).transform(examples.features, examples.folds)
     first, second = present[np.searchsorted(examples.ids, study.pairs).T]
     with pytest.raises(CalcMapError, match="the present measure predicts the scores clearly better"):
         analysis.adopt(site, study, 10 / (1 + np.square(first - second).sum(axis=1)), "readers")

@@ -131,7 +131,10 @@ def test_every_term_is_defined_and_every_feature_is_drawn_and_placed(site):
     examples = site.snapshot().index.examples
     outlines = [np.array(c.outline) * 0.07 for c in site.crop(1).cluster.calcifications]
     assert all(drawings(outlines)[explanation.drawing] for explanation in EXPLANATIONS)
-    counts, found = examples.features[:, column_of("count")], standing("count", examples.features[0], examples)
+    counts, found = (
+        examples.features.measurements[:, column_of("count")],
+        standing("count", examples.features.measurements[0], examples),
+    )
     assert found.below["malignant"] == pytest.approx(np.mean(counts[examples.malignant == 1] < counts[0]))
     assert found.shares["benign"].sum() == pytest.approx(1)
 

@@ -9,7 +9,7 @@ from calcmap.core.studies.scores import Score, Sheet
 
 
 def _ranks(examples, *names):
-    return rankdata(examples.features[:, [column_of(name) for name in names]], axis=0) / len(examples)
+    return rankdata(examples.features.measurements[:, [column_of(name) for name in names]], axis=0) / len(examples)
 
 
 def worst_difference(examples, rows):

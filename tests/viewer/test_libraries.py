@@ -6,14 +6,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from calcmap.core.api import Library, import_table
-from calcmap.core.encoder.running import FILE
 from calcmap.core.lexicon import Pathology
 from calcmap.core.library.table import CasesTable
 from calcmap.viewer.libraries.destination import Destination
 from support import archive
 from support.cases import rows_from_anywhere, write_rows
 from support.driver import LEFT, RIGHT, texts_in
-from support.encoder import hub, weights_file
 from support.images import save_view
 
 
@@ -28,31 +26,6 @@ def test_get_cbis_in_a_few_clicks(marked, monkeypatch):
         "CBIS-DDSM, 12 views of 6 patients" in marked.window.library_name.text()
         and len(marked.findings.neighbours) == 6
     )
-
-
-def test_the_encoder_is_taken_up_while_a_cluster_is_shown(marked, monkeypatch, home):
-    assert not marked.findings.encoder
-    with hub(monkeypatch, weights_file().read_bytes()) as asked:
-        marked.menu("Get the image encoder…")
-        assert "Apache 2.0" in texts_in(marked.dialog) and not asked
-        marked.push("Agree and download")
-    assert marked.findings.encoder == "facebook/dinov2-small"
-
-    (home / FILE).write_bytes(b"damaged")
-    marked.draw_box(190, 190, 380, 390)
-    assert marked.findings is None and "get it again" in marked.state.searching.obstacle
-    marked.state.get_encoder(weights_file())
-    marked.settle()
-    assert marked.findings.encoder
-
-
-def test_the_encoder_from_a_folder(launch, tmp_path):
-    app = launch(Library.create(tmp_path / "empty"))
-    for folder, said in ((tmp_path, "holds no model.safetensors"), (weights_file().parent, "is ready")):
-        app.menu("Get the image encoder…")
-        app.push("From a folder")
-        app.name_file(folder)
-        assert said in app.state.notices.text
 
 
 def test_a_table_with_headings_of_its_own(app, cases_table, tmp_path):

@@ -1,22 +1,23 @@
 """The Library menu."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from calcmap.core.encoder.running import carried_encoder
 from calcmap.core.evaluation.summary import evaluate
-from calcmap.core.library.builtin import is_builtin
+from calcmap.core.library import keys
+from calcmap.core.library.builtin import earlier_builtin_folders, is_builtin
 from calcmap.core.library.case import Case
 from calcmap.core.library.exchange import SUFFIX, unpack_library, unpacked
 from calcmap.core.report import counted
+from calcmap.core.sources.registry import COLLECTIONS, collection_names
 from calcmap.viewer.actions.host import Host
 from calcmap.viewer.actions.model import Action, Choices, MenuEntry
-from calcmap.viewer.dialogs.base import Ask, Confirm, choose_files, choose_folder
+from calcmap.viewer.dialogs.base import Ask, Confirm, choose_destination, choose_files, choose_folder
 from calcmap.viewer.dialogs.report import ReportDialog
 from calcmap.viewer.libraries.cases import AddCaseDialog, EditCaseDialog
 from calcmap.viewer.libraries.collections import DownloadDialog, FolderDialog, RealCasesDialog
 from calcmap.viewer.libraries.destination import create_library
-from calcmap.viewer.libraries.encoder import EncoderDialog
 from calcmap.viewer.libraries.export import offer_export
 from calcmap.viewer.libraries.table import offer_table
 from calcmap.viewer.state import AppState
@@ -24,16 +25,16 @@ from calcmap.viewer.state import AppState
 
 def library_menu(host: Host) -> list[MenuEntry]:
     window, state, libraries = host.window, host.state, host.state.libraries
-    ways = (
-        (
-            "Get CBIS-DDSM…",
-            "A public collection of 753 patients, downloaded for you.",
-            lambda: DownloadDialog(window, state),
+    ways: tuple[tuple[str, str, Callable[[], object]], ...] = (
+        *(
+            (f"Get {each.name}…", download.summary, partial(DownloadDialog, window, state, each.name, download))
+            for each in COLLECTIONS
+            if (download := each.download)
         ),
         ("Import a cases table…", "Your own archive, listed in a CSV or Excel file.", partial(_choose_table, host)),
         (
             "Import a downloaded collection…",
-            "CBIS-DDSM or INbreast, already on this machine.",
+            f"{collection_names()}, already on this machine.",
             partial(_choose_collection, host),
         ),
         ("Open a library file…", f"A {SUFFIX} file that a colleague exported.", partial(_choose_file, host)),
@@ -47,7 +48,6 @@ def library_menu(host: Host) -> list[MenuEntry]:
     return [
         Action("Get real cases…", lambda: RealCasesDialog(window, ways)),
         *(Action(text, run) for text, _, run in ways),
-        *([] if carried_encoder() else [Action("Get the image encoder…", lambda: EncoderDialog(window, state))]),
         None,
         Choices("Switch to", partial(_known, host)),
         Action("Open a library’s folder…", lambda: choose_folder(window, "Open a library’s folder", libraries.open)),
@@ -66,12 +66,35 @@ def library_menu(host: Host) -> list[MenuEntry]:
             lambda: offer_export(window, state, state.atlas.chosen_ids),
             enabled=lambda: len(state.atlas.chosen),
         ),
+        Action("Share its key with a colleague…", partial(_share_key, host), enabled=lambda: libraries.has_key),
+        Action("Take a colleague’s key…", partial(_choose_key, host)),
         Action("How good is this library?", partial(_evaluate, host), enabled=host.has_library),
     ]
 
 
 def open_library_file(host: Host, path: Path) -> None:
     host.state.libraries.use(partial(unpack_library, path))
+
+
+def open_key_file(host: Host, path: Path) -> None:
+    def arrive(_: None) -> None:
+        host.state.libraries.refresh()
+        host.state.notices.tell(f"The key in {path.name} is now kept on this machine. You can delete that file.")
+
+    host.state.worker.submit(path, lambda _: keys.take_keys(path), arrive)
+
+
+def _choose_key(host: Host) -> None:
+    choose_files(host.window, "Take a key", f"Keys (*{keys.SUFFIX})", lambda paths: open_key_file(host, paths[0]))
+
+
+def _share_key(host: Host) -> None:
+    def save(path: Path) -> None:
+        if library := host.state.libraries.library:
+            note = ". Hand it only to those who may know these patients, and never beside the library"
+            host.state.save(path, lambda _: library.share_keys(path), note=note)
+
+    choose_destination(host.window, "Save the library’s key", f"library{keys.SUFFIX}", f"Keys (*{keys.SUFFIX})", save)
 
 
 def _choose_file(host: Host) -> None:
@@ -81,7 +104,7 @@ def _choose_file(host: Host) -> None:
 
 
 def _choose_table(host: Host) -> None:
-    kinds = "Tables (*.csv *.tsv *.txt *.xlsx)"
+    kinds = "Tables (*.csv *.tsv *.txt *.xlsx *.xls)"
     choose_files(
         host.window, "Import a cases table", kinds, lambda paths: offer_table(host.window, host.state, paths[0])
     )
@@ -95,6 +118,7 @@ def _known(host: Host) -> list[Action]:
     libraries, current = host.state.libraries, host.state.libraries.library
     names = {folder: folder.name for folder in host.settings.recent("libraries") if folder.is_dir()}
     names |= {library.folder.absolute(): str(library.fact("name")) for library in unpacked("libraries")}
+    names |= dict.fromkeys(earlier_builtin_folders(), "Simulated cases of an earlier CalcMap")
     return [
         Action("Simulated cases", partial(libraries.open, None), checked=lambda: current and is_builtin(current)),
         *(

@@ -4,19 +4,20 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from calcmap.core.imaging.geometry import Spacing
-from calcmap.core.library import exchange
-from calcmap.core.library.database import FILE_NAME
+from calcmap.core.library import exchange, keys
 from calcmap.core.marks.formats import SUFFIXES
+from calcmap.core.storage.database import FILE_NAME
 from calcmap.core.studies import scores, study
 from calcmap.core.teaching import lesson
 from calcmap.viewer.actions.host import Host
-from calcmap.viewer.actions.library_menu import open_library_file
+from calcmap.viewer.actions.library_menu import open_key_file, open_library_file
 from calcmap.viewer.actions.readers_menu import open_scores_file, open_study_file
 from calcmap.viewer.actions.teach_menu import open_lesson_file
 from calcmap.viewer.dialogs.marks import load_marks
 
 _OWN_FILES: dict[str, Callable[[Host, Path], None]] = {
     exchange.SUFFIX: open_library_file,
+    keys.SUFFIX: open_key_file,
     lesson.SUFFIX: open_lesson_file,
     study.SUFFIX: open_study_file,
     scores.SUFFIX: open_scores_file,

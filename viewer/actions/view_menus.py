@@ -118,8 +118,8 @@ def _name_patient(host: Host) -> None:
 
     def name(document: Document, patient_id: str) -> None:
         state.images.name_patient(document, patient_id)
-        if (library := state.libraries.library) and (snapshot := state.libraries.snapshot):
-            known = snapshot.index.patient_named(library.patient_key(patient_id)) is not None
+        if snapshot := state.libraries.snapshot:
+            known = snapshot.patients_named(patient_id) or snapshot.lacks_a_key
             state.notices.tell("Her cases are left out." if known else "This library has no patient with that id.")
 
     if document := state.images.active:

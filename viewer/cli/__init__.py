@@ -13,6 +13,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from calcmap.viewer.cli.output import complain
     from calcmap.viewer.cli.parser import parse
+    from calcmap.viewer.faults import message_for
 
     try:
         options = parse(list(sys.argv[1:] if arguments is None else arguments))
@@ -20,6 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status: int | None = getattr(import_module(f"{__name__}.{module}"), function)(options)
     except CalcMapError as error:
         complain(str(error))
+        return 1
+    except MemoryError as error:
+        complain(message_for(error))
         return 1
     except KeyboardInterrupt:
         return 130

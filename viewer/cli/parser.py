@@ -23,8 +23,12 @@ def parse(arguments: list[str]) -> Namespace:
         description="Find similar microcalcification clusters. With no command, opens the window.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, prog="calcmap")
-    for add in (_add_image_commands, _add_search_commands, _add_library_commands, _add_installation_commands):
-        add(commands)
+    _add_image_commands(commands)
+    _add_search_commands(commands)
+    library = commands.add_parser("library", help="Make, fill and share libraries.")
+    if arguments[:1] == ["library"]:  # its commands need the collections, which the others should not wait for
+        _add_library_commands(library)
+    _add_installation_commands(commands)
     if arguments[:1] == ["--version"]:
         print(f"CalcMap {version('calcmap')}")
         parser.exit()
@@ -115,8 +119,9 @@ def _add_search_commands(commands: Any) -> None:
     evaluate.add_argument("--quick", action="store_true", help="only the default measure and term model")
 
 
-def _add_library_commands(commands: Any) -> None:
-    group = commands.add_parser("library", help="Make, fill and share libraries.")
+def _add_library_commands(group: ArgumentParser) -> None:
+    from calcmap.core.sources.registry import COLLECTIONS, collection_names
+
     library = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def command(name: str, function: str, summary: str) -> ArgumentParser:
@@ -129,16 +134,28 @@ def _add_library_commands(commands: Any) -> None:
         "source",
         type=Path,
         metavar="TABLE",
-        help="a cases table, a .calcmap file, or a folder of CBIS-DDSM or INbreast",
+        help=f"a cases table, a .calcmap file, or a folder of {collection_names()}",
     )
     _add_spacing(table)
     table.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="store this other column too")
     table.add_argument(
         "--update-labels", action="store_true", help="known cases take the table's labels, marks and ids"
     )
+    table.add_argument("--draft", action="store_true", help="keep new cases out of searches until they are confirmed")
     command("info", "info", "Describe a library.")
-    command("encode", "encode", "Run the image encoder on the cases that were added without it.")
-    download = command("get-cbis", "get_cbis", "Download CBIS-DDSM into a library, or go on with that.")
+    command("upgrade", "upgrade", "Bring a library that an older CalcMap made up to date.").add_argument(
+        "--encoder", metavar="NAME", help="encode its cases with this image encoder from now on"
+    )
+    drafts = command("confirm", "confirm_drafts", "Let drafts be searched.")
+    drafts.add_argument("--case", action="append", metavar="CASE_ID", help="by default, all of them")
+    key = command("key", "key", "Share the key by which a library's patients are looked up.")
+    key.add_argument("--save", type=Path, metavar="FILE.calckey", help="save it for a colleague")
+    key.add_argument("--take", type=Path, metavar="FILE.calckey", help="keep the one that a colleague saved")
+    downloads = []
+    for collection in (each for each in COLLECTIONS if each.download):
+        summary = f"Download {collection.name} into a library, or go on with that."
+        downloads.append(command(f"get-{collection.key}", "get_collection", summary))
+        downloads[-1].set_defaults(collection=collection)
     export = command("export", "export", "Save a library, or some of its cases, as one file.")
     export.add_argument("out", type=Path, metavar="OUT.calcmap")
     export.add_argument("--renumber", action="store_true", help="replace the case ids by numbers")
@@ -146,17 +163,12 @@ def _add_library_commands(commands: Any) -> None:
     delete = command("delete", "delete", "Delete cases, wholly.")
     for each in (export, delete):
         each.add_argument("--case", action="append", required=each is delete, metavar="CASE_ID")
-    for each in (download, export, delete):
+    for each in (*downloads, export, delete):
         each.add_argument("--yes", action="store_true", help="do not ask first")
     command("rename", "rename", "Rename a library.").add_argument("name")
 
 
 def _add_installation_commands(commands: Any) -> None:
-    group = commands.add_parser("encoder", help="Get the image encoder, which makes searches more accurate.")
-    encoder = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    get = _command(encoder, "get", "encoder:get", "Download the image encoder, or take it from a folder.")
-    get.add_argument("--from", dest="folder", type=Path, metavar="DIR", help="it holds the model's model.safetensors")
-    get.add_argument("--yes", action="store_true", help="do not ask first")
     _command(commands, "self-test", "selftest:run", "Check that this installation works.", json=False).add_argument(
         "--out", type=Path, metavar="DIR", help="keep its screenshots there"
     )

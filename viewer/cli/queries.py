@@ -7,7 +7,8 @@ from pathlib import Path
 
 from calcmap.core.detection.imported import load_clusters
 from calcmap.core.detection.regions import mark_region
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.encoder.protocol import Encoder
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.evaluation import summary
 from calcmap.core.files.tables import Row
 from calcmap.core.imaging.formats import open_image
@@ -27,12 +28,13 @@ from calcmap.core.search.findings import Findings
 from calcmap.core.search.query import Options, Query
 from calcmap.viewer.bundled import seed_data_folder
 from calcmap.viewer.cli.images import say_which_frame
+from calcmap.viewer.cli.libraries import upgraded
 from calcmap.viewer.cli.output import complain, emit, result, say, show_progress
 
 
 def library_of(options: Namespace) -> Library:
     if options.library:
-        return Library(options.library, show_progress)
+        return upgraded(options.library)
     seed_data_folder(show_progress)
     return builtin_library(show_progress)
 
@@ -70,8 +72,11 @@ def query(options: Namespace) -> int:
     if options.table:
         return _query_table(options, how)
     image, cluster = marked_image(options)
-    asked = Query.of([(image, cluster)], options.patient, options.acquisition)
-    findings = search(asked, library_of(options), how, progress=show_progress)
+    library = library_of(options)
+    asked = Query.of([(image, cluster)], options.patient, options.acquisition, library.encoder)
+    findings = search(asked, library, how, progress=show_progress)
+    if findings.fold_left_out:
+        complain(wording.WITHOUT_KEY)
     if options.patient and not findings.own_patient_left_out:
         complain(f"The library has no patient {options.patient!r}, so no case was left out.")
     if options.json:
@@ -85,7 +90,7 @@ def _query_table(options: Namespace, how: Options) -> int:
     table, library, failed = CasesTable.read(options.table), library_of(options), False
     if not (rows := table.rows):
         raise CalcMapError(f"{table.path}: the table has no rows below its header")
-    work = partial(_query_of_row, table.path, options.spacing, options.patient, options.acquisition)
+    work = partial(_query_of_row, table.path, options.spacing, options.patient, options.acquisition, library.encoder)
     for row, found in zip(rows, in_processes(work, rows, len(rows)), strict=True):
         name = row.cells.get("case_id") or row.where
         if isinstance(found, str):
@@ -100,20 +105,28 @@ def _query_table(options: Namespace, how: Options) -> int:
 
 
 def _query_of_row(
-    table: Path, spacing: Spacing | None, patient: str | None, acquisition: Acquisition | None, row: Row
+    table: Path,
+    spacing: Spacing | None,
+    patient: str | None,
+    acquisition: Acquisition | None,
+    encoder: Encoder,
+    row: Row,
 ) -> tuple[Query, int] | str:
     """The row's query and its number of calcifications, or what is wrong with it. None of its labels is read."""
     try:
-        with blaming(f"{table}, {row.where}", "cannot be read"):
+        with accessing(f"{table}, {row.where}", "cannot be read"):
             marked = marked_row(row, table.parent, spacing)
             kind = parse_acquisition(row.text("acquisition")) or acquisition
-            return Query.of([marked], row.identifier("patient_id") or patient, kind), len(marked[1].calcifications)
+            return Query.of([marked], row.identifier("patient_id") or patient, kind, encoder), len(
+                marked[1].calcifications
+            )
     except CalcMapError as error:
         return str(error)
 
 
 def _for_people(findings: Findings) -> str:
-    lines = [wording.suggestions_text(findings, axis) for axis in Axis] + wording.pathology_lines(findings)
+    lines = [wording.suggestions_text(findings, axis) for axis in Axis if findings.holds_a_cluster]
+    lines += wording.pathology_lines(findings)
     lines.append(f"Measure: {findings.measure_title}. {findings.measure_training}")
     lines.append(wording.encoder_text(findings.encoder))
     cells = [
@@ -139,7 +152,7 @@ def present(make_report: Callable[[], Report], options: Namespace) -> None:
     if options.out:
         from calcmap.viewer.launch import start_qt
 
-        with blaming(options.out, "cannot be written"):
+        with accessing(options.out, "cannot be written"):
             options.out.mkdir(parents=True, exist_ok=True)
         start_qt(offscreen=True)
     report = make_report()

@@ -24,7 +24,6 @@ from pydicom.encaps import encapsulate
 from calcmap.core import api
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError, blaming
-from calcmap.core.files.folders import bundled_folder
 from calcmap.core.files.tables import read_table
 from calcmap.core.library.builtin import fill_with_simulated
 from calcmap.core.progress import in_processes
@@ -58,7 +57,6 @@ _COMPRESSED: dict[uid.UID, tuple[Callable[[Array], Any], int]] = {
     **dict.fromkeys((uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL, uid.HTJ2K), (lambda _: _RAMP_HT, 0)),
 }
 _IMPORTED_LATE = ("scipy.stats:t", "skimage.measure:points_in_poly", "sklearn.cluster:DBSCAN", "sklearn.svm:SVR")
-_NOT_IN_INSTALLERS = "calcmap.core.encoder.network"  # what it needs, that is: they carry its result
 _LESIONS = 50  # in two views each, enough for an import to use worker processes
 
 
@@ -162,8 +160,7 @@ def _tiff(folder: Path, compression: str) -> None:
 def _modules() -> None:
     for package in ("calcmap.core", "calcmap.viewer"):
         for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
-            if module.name != _NOT_IN_INSTALLERS:
-                import_module(module.name)
+            import_module(module.name)
     for name in _IMPORTED_LATE:
         pkgutil.resolve_name(name)
 
@@ -195,8 +192,6 @@ def _search() -> None:
     _expect(api.survey(image).proposals, "no cluster was found in the sample case")
     findings = api.search(api.Query.of([(image, api.mark_region(image, box))]), api.builtin_library())
     _expect(findings.neighbours and findings.terms, "it found nothing")
-    if bundled_folder().is_dir():
-        _expect(api.builtin_library().snapshot().index.uses_encoder, "the image encoder is missing")
 
 
 def _import(folder: Path) -> None:

@@ -26,11 +26,12 @@ class Tally(QWidget):
         self.setVisible(count is not None)
         self.setFixedHeight(self.fontMetrics().height() + 6)
         if count:
-            benign = count.patients - count.malignant - count.high_risk
+            benign = count.patients - count.malignant - count.high_risk - count.not_biopsied
             self._outcomes = (
                 [Pathology.MALIGNANT] * count.malignant
                 + [Pathology.HIGH_RISK] * count.high_risk
                 + [Pathology.BENIGN] * benign
+                + [Pathology.BENIGN_WITHOUT_CALLBACK] * count.not_biopsied
             )
             self.update()
 
@@ -47,8 +48,9 @@ class Outcomes(QWidget):
         self.heading, self.tally, self.count = label(role="heading"), Tally(), label(role="strong", wrap=True)
         self.base_rate, self.estimate = label(wrap=True), label(wrap=True)
         self.caution, self.note = label(role="caution", wrap=True), label(role="dim", wrap=True)
+        self.key = label(role="caution", wrap=True)
         self.real = button("Get real cases…", get_real_cases or (lambda: None), "primary")
-        parts = (self.heading, self.tally, self.count, self.base_rate, self.estimate, self.caution, self.note)
+        parts = (self.heading, self.tally, self.count, self.base_rate, self.estimate, self.caution, self.note, self.key)
         self.setLayout(column(*parts, row(self.real, None), gap=3))
 
     def refresh(self) -> None:
@@ -64,4 +66,5 @@ class Outcomes(QWidget):
         set_text(self.caution, (count.caution or caution_for(accepted) * count.is_low) if count else "")
         refined = " Filters and feedback play no part in it." * self._state.searching.options.refined
         set_text(self.note, wording.CASE_MIX + refined if count else findings.no_malignancy_because)
-        self.real.setVisible(self._offers and findings.simulated and count is None)
+        self.real.setVisible(self._offers and findings.simulated and findings.holds_a_cluster and count is None)
+        set_text(self.key, wording.WITHOUT_KEY * findings.fold_left_out)

@@ -63,15 +63,17 @@ class FindingsPanel(QWidget):
             if document and cluster
             else ""
         )
-        set_text(self.summary, summary)
+        empty = found if (found := state.searching.findings) and not found.holds_a_cluster else None
+        set_text(self.summary, "No cluster here" if empty else summary)
         case = document.case if document and reveals(Stage.PATHOLOGY) else None
         set_text(self.recorded, recorded_text(case.labels) if case else "")
         terms = ", ".join(spoken(term.term) for term in cluster.terms) if cluster and reveals(Stage.TERMS) else ""
         set_text(self.accepted, terms and f"Described as {terms}")
-        set_text(self.how_to, "" if cluster or state.marking.locked else _HOW_TO)
+        advice = empty.no_malignancy_because.removeprefix("No cluster here. ") if empty else ""
+        set_text(self.how_to, advice if cluster or state.marking.locked else _HOW_TO)
 
         self._answer.setVisible(state.searching.findings is not None)
-        if state.searching.findings is None:
+        if (findings := state.searching.findings) is None:
             return
         self._dimming.setEnabled(state.searching.stale)
         stages = (
@@ -81,6 +83,6 @@ class FindingsPanel(QWidget):
             (self._nearest, Stage.NEIGHBOURS),
         )
         for part, stage in stages:
-            part.setVisible(reveals(stage))
+            part.setVisible(reveals(stage) and (findings.holds_a_cluster or part is self._nearest))
         for each in (self.morphology, self.distribution, self.outcomes, self.ranked):
             each.refresh()

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from calcmap.core.sources import cbis
-from calcmap.core.sources.cbis_archive import TERMS_OF_USE, download_cbis
-from calcmap.core.sources.folders import import_folder
+from calcmap.core.sources.collection import Download
+from calcmap.core.sources.registry import collection_names, import_folder
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.libraries.destination import Destination
 from calcmap.viewer.state import AppState
@@ -28,15 +27,14 @@ class RealCasesDialog(Dialog):
 
 
 class DownloadDialog(Dialog):
-    def __init__(self, parent: QWidget, state: AppState) -> None:
-        super().__init__(parent, "Get CBIS-DDSM", "Agree and download")
-        self._parent, self.destination = parent, Destination(state, cbis.NAME, prefer_new=True)
-        self.present(column(*(label(text, wrap=True) for text in TERMS_OF_USE), self.destination, gap=12), 560)
+    def __init__(self, parent: QWidget, state: AppState, name: str, download: Download) -> None:
+        super().__init__(parent, f"Get {name}", "Agree and download")
+        self._parent, self._download, self.destination = parent, download, Destination(state, name, prefer_new=True)
+        terms = (label(text, wrap=True) for text in download.terms_of_use)
+        self.present(column(*terms, self.destination, gap=12), 560)
 
     def act(self) -> None:
-        self.destination.fill(
-            self._parent, "Downloading", lambda library, progress: download_cbis(library, progress=progress)
-        )
+        self.destination.fill(self._parent, "Downloading", self._download.fill)
 
 
 class FolderDialog(Dialog):
@@ -44,7 +42,7 @@ class FolderDialog(Dialog):
         super().__init__(parent, "Import a downloaded collection", "Import")
         self._parent, self._folder, self.destination = parent, folder, Destination(state, folder.name)
         self.present(
-            column(label(f"CalcMap will look for CBIS-DDSM or INbreast in {folder}.", wrap=True), self.destination), 560
+            column(label(f"CalcMap will look for {collection_names()} in {folder}.", wrap=True), self.destination), 560
         )
 
     def act(self) -> None:

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from calcmap.core.encoder.running import encoder_file
 from calcmap.core.errors import CalcMapError
 from calcmap.core.files.folders import new_folder
 from calcmap.core.library.imports import ImportReport
@@ -70,11 +69,10 @@ def _create(name: str) -> Library:
 
 
 def show_import_report(parent: QWidget, state: AppState, library_name: str, report: ImportReport) -> None:
-    advice = [] if encoder_file() else ["Searches are more accurate after Library ▸ Get the image encoder."]
     if not report.problems:
-        state.notices.tell(" ".join([f"Cases in “{library_name}”: {report}.", *report.notices, *advice]))
+        state.notices.tell(" ".join([f"Cases in “{library_name}”: {report}.", *report.notices]))
         return
     problems = text_list(report.problems)
     summary = label(f"Cases in “{library_name}”: {report}, for these reasons:", wrap=True)
-    notices = (label(notice, "dim", wrap=True) for notice in report.notices + advice)
+    notices = (label(notice, "dim", wrap=True) for notice in report.notices)
     Dialog(parent, "Some cases were not added").present(column(summary, problems, *notices, grow=problems), 820, 420)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -18,7 +17,6 @@ from calcmap.core.library.labels import Labels
 from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import Progress
 from calcmap.core.search.query import Options
-from calcmap.core.sources.encoder import get_encoder
 from calcmap.viewer.state.atlas_state import AtlasState
 from calcmap.viewer.state.display import Display
 from calcmap.viewer.state.document import Document
@@ -102,16 +100,6 @@ class AppState(QObject):
     @property
     def saving(self) -> bool:
         return any(isinstance(task.channel, Path) for task in self.worker.tasks)
-
-    def get_encoder(self, folder: Path | None) -> None:
-        """None downloads it."""
-
-        def arrive(_: Path) -> None:
-            self.notices.tell("The image encoder is ready. Each library takes it up as it is opened.")
-            self.libraries.encode()
-            self.searching.ask_again()
-
-        self.worker.submit("encoder", partial(get_encoder, folder), arrive, "Getting the image encoder")
 
     def open_sample(self) -> None:
         def make(_: Progress) -> tuple[Mammogram, Cluster]:

@@ -8,15 +8,16 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from calcmap.core.encoder.running import encoder_file
 from calcmap.core.library.builtin import builtin_library
-from calcmap.core.library.library import Library, Snapshot
+from calcmap.core.library.library import Library
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress
 from calcmap.viewer.state.notices import Notices
 from calcmap.viewer.state.worker import Worker
 
 Result = TypeVar("Result")
 _CATCH_UP_MS = 15_000
+_NAMED = 3  # damaged cases, in one notice
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Named:
 class Libraries(QObject):
     changed = Signal()  # another library, or other cases in it
     destination_changed = Signal()
+    trained = Signal()
 
     def __init__(self, worker: Worker, notices: Notices) -> None:
         super().__init__()
@@ -53,6 +55,10 @@ class Libraries(QObject):
         return bool(self.snapshot and self.writable and not self.snapshot.simulated)
 
     @property
+    def has_key(self) -> bool:
+        return bool(self.snapshot and self.snapshot.keys)
+
+    @property
     def other_destination(self) -> Named | None:
         """The destination, unless it is the library that is being searched."""
         searched = self.library and self.library.folder.absolute()
@@ -63,27 +69,32 @@ class Libraries(QObject):
         self.destination_changed.emit()
 
     def recall_destination(self, folder: Path) -> None:
-        def read(progress: Progress) -> Named | None:
-            library = Library(folder, progress)
+        def read(_: Progress) -> Named | None:
+            library = Library(folder)
             return Named(library, str(library.fact("name"))) if library.writable else None
 
         self._worker.submit("destination", read, self.set_destination, on_failure=lambda _: self.set_destination(None))
 
     def open(self, folder: Path | None) -> None:
         """None: the simulated one. The present library stays if the other cannot be opened."""
-        self.use(lambda progress: Library(folder, progress) if folder else builtin_library(progress))
+        self.use(lambda progress: Library(folder) if folder else builtin_library(progress))
 
     def use(self, make: Callable[[Progress], Library], then: Callable[[], object] | None = None) -> None:
-        def read(progress: Progress) -> tuple[Library, Snapshot]:
+        def read(progress: Progress) -> tuple[Library, Snapshot, list[str]]:
             library = make(progress)
-            return library, library.snapshot()
+            library.upgrade(progress)
+            return library, library.snapshot(), library.set_aside()
 
-        def arrive(opened: tuple[Library, Snapshot]) -> None:
+        def arrive(opened: tuple[Library, Snapshot, list[str]]) -> None:
+            library, snapshot, damaged = opened
             left_aside, self._awaited = self.library and self.other_destination, None
-            self.set(*opened)
+            self.set(library, snapshot)
             if left_aside and self.other_destination and self.can_change:  # the user has moved on to a third library
                 self.set_destination(None)
-            self.encode()
+            if damaged:
+                self._notices.error(
+                    " ".join(damaged[:_NAMED]) + f" So are {len(damaged) - _NAMED} more." * bool(damaged[_NAMED:])
+                )
             if then:
                 then()
 
@@ -99,15 +110,10 @@ class Libraries(QObject):
             self.destination = Named(library, snapshot.name)
         self.changed.emit()
 
-    def encode(self) -> None:
-        """Give the library's cases the encodings that they lack. Meanwhile it is searched without any."""
-        self._worker.drop("encode")
-        if not (self.library and self.snapshot and encoder_file()) or self.snapshot.index.uses_encoder:
-            return
-        if self.writable:
-            self._worker.submit("encode", self.library.encode, lambda _: self.refresh(), "Encoding the library’s cases")
-        else:
-            self.refresh()  # it may have come with encodings
+    def catch_up_models(self, snapshot: Snapshot) -> None:
+        """Train those in whose place older ones have answered."""
+        if snapshot.models.outdated:
+            self._worker.submit("training", snapshot.models.catch_up, lambda _: self.trained.emit())
 
     def start_library(self, make: Callable[[Progress], Named], fill: Callable[[Named], object]) -> None:
         """Make a library and fill it. The present one is searched until the new one can answer."""
@@ -160,7 +166,11 @@ class Libraries(QObject):
             if library is self.library and (not self.snapshot or vars(snapshot) != vars(self.snapshot)):
                 self.set(library, snapshot)
 
-        self._worker.submit("refresh", lambda _: library.snapshot(), arrive)
+        def read(progress: Progress) -> Snapshot:
+            library.upgrade(progress)  # a colleague's CalcMap may encode otherwise
+            return library.snapshot()
+
+        self._worker.submit("refresh", read, arrive)
 
     def _search_if_it_answers(self, library: Library, snapshot: Snapshot) -> None:
         if library is not self._awaited:

@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from calcmap.core.encoder.running import encoder_file
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.library.crop import Crop, crop_on_screen
-from calcmap.core.library.library import Library, Snapshot
+from calcmap.core.library.library import Library
+from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import Cancelled, Progress
 from calcmap.core.search.engine import search
@@ -62,6 +62,7 @@ class Searching(QObject):
         self._subject: object = None
         for signal in (images.hung_changed, images.changed, marking.changed, libraries.changed):
             signal.connect(self._ask)
+        libraries.trained.connect(self.ask_again)
 
     @property
     def findings(self) -> Findings | None:
@@ -180,27 +181,26 @@ class Searching(QObject):
         return ""
 
     def _submit(self, question: SearchRequest) -> None:
-        last, patient_id = self.answer, question.patient_id
+        last, patient_id, encoder = self.answer, question.patient_id, question.snapshot.index.examples.features.encoder
         same_views = self._answered and (self._answered.views, self._answered.patient_id) == (
             question.views,
             patient_id,
         )
 
         def answer(progress: Progress) -> SearchResult:
-            if last and last.query and same_views and last.query.encoded == bool(encoder_file()):
+            if last and last.query and same_views and last.query.features.encoder is encoder:
                 query, picture = last.query, last.picture
             else:
                 crop: Crop = crop_on_screen(*question.views[0])
-                query, picture = Query.of(question.views, patient_id), Picture.of(crop)
-            return SearchResult(
-                search(query, question.library, question.options, last.findings if last else None, progress),
-                picture,
-                query,
-            )
+                query, picture = Query.of(question.views, patient_id, encoder=encoder), Picture.of(crop)
+            previous = last.findings if last else None
+            findings = search(query, question.library, question.options, previous, progress, wait_for_training=False)
+            return SearchResult(findings, picture, query)
 
         def arrive(found: SearchResult) -> None:
             self._answered = question
             self.show(found)
+            self._libraries.catch_up_models(question.snapshot)
 
         def fail(error: BaseException) -> None:
             self._answered = None

@@ -1,0 +1,1 @@
+"""The SQLite file under libraries, lessons and studies. All of CalcMap's SQL is in this package."""
