@@ -38,8 +38,11 @@ class Row:
         return self.cells.get(column, "")
 
     def identifier(self, column: str) -> str:
-        """Empty for "N/A" and its like, or every such row would be one patient."""
-        return "" if is_blank(self.text(column)) else self.text(column)
+        """Empty for "N/A" and its like, or every such row would be one patient.
+
+        A column of whole numbers with a gap in it is often exported as 1001.0, which is still patient 1001.
+        """
+        return "" if is_blank(self.text(column)) else re.sub(r"^(\d+)\.0$", r"\1", self.text(column))
 
     def unquoted(self, column: str) -> str:
         """Without the apostrophe that `csv_bytes` puts before text that looks like a formula."""

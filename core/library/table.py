@@ -15,6 +15,7 @@ from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import check_size
+from calcmap.core.lexicon import CODED_COLUMNS, spelled_out
 from calcmap.core.library.case import CaseRecord, NewCase
 from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.crop import crop_of
@@ -35,6 +36,7 @@ _OTHER_HEADINGS = {
     "mrn": "patient_id",
     **dict(zip(("xmin", "ymin", "xmax", "ymax", "x_min", "y_min", "x_max", "y_max"), 2 * _CORNERS, strict=True)),
     "spacing_mm": "spacing_x_mm",
+    **{heading: axis.value for heading, axis in CODED_COLUMNS.items()},
 }
 
 
@@ -66,7 +68,10 @@ class CasesTable:
     def rows(self) -> list[Row]:
         """With their cells under CalcMap's names."""
         names = dict(self.headings) | {heading: heading for heading in self.keep}
-        return [replace(r, cells={name: r.cells.get(h, "") for name, h in names.items()}) for r in self.table.rows]
+        return [
+            replace(row, cells={name: spelled_out(h, row.cells.get(h, "")) for name, h in names.items()})
+            for row in self.table.rows
+        ]
 
 
 def marked_row(row: Row, folder: Path, spacing: Spacing | None = None) -> tuple[Mammogram, Cluster]:

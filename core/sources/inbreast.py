@@ -28,7 +28,7 @@ _FEWEST_IN_A_GROUP = 3
 
 def _import_copy(copy: Copy, library_folder: Path, progress: Progress) -> ImportReport:
     named = copy.named
-    table = named.get("inbreast.csv") or named.get("inbreast.xlsx")
+    table = named.get("inbreast.csv") or named.get("inbreast.xlsx") or named.get("inbreast.xls")
     rows = (
         {row.text("file_name").partition(".")[0]: row for row in read_table(table, ["file_name"]).rows} if table else {}
     )

@@ -1,15 +1,15 @@
 """Retrieval beyond `calcmap evaluate`: how stable it is, and how a film library does on other kinds of image."""
 
 import shutil
-from dataclasses import replace
-from pathlib import Path
-from scipy.spatial.distance import cdist
-from scipy.stats import sem
 import tempfile
 from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.stats import sem
 
 from benchmarks.harness import report, window_on
 from benchmarks.searching import mark_to_findings
@@ -107,7 +107,10 @@ def coin_flip_excess(library, seed, measure="learned"):
     for row in range(0, len(examples), 3):
         tiles = search(Query.of_row(snapshot, row), library, Options(measure=measure)).neighbours
         rows, places = snapshot.index.rows_of(n.case.id for n in tiles), np.array([n.place for n in tiles])
-        others, same = examples.patients[rows, None] != examples.patients[rows], malignant[rows, None] == malignant[rows]
+        others, same = (
+            examples.patients[rows, None] != examples.patients[rows],
+            malignant[rows, None] == malignant[rows],
+        )
         nearest = np.where(others, cdist(places, places), np.inf).argmin(axis=1)
         excess.append(same[np.arange(len(rows)), nearest].mean() - same[others].mean())
     return float(np.mean(excess))

@@ -42,7 +42,7 @@ def teach_menu(host: Host) -> list[MenuEntry]:
         choose_files(
             window,
             "A class’s results",
-            "CSV (*.csv *.xlsx)",
+            "CSV (*.csv *.xlsx *.xls)",
             lambda paths: ReportDialog(
                 window, state.worker, "The class’s results", lambda _: summarise(pool_results(paths))
             ),

@@ -36,7 +36,7 @@ _CAPTURE_CLASSES = "1.2.840.10008.5.1.4.1.1.7"
 # A contact view is magnified by up to about 1.1; magnification stands start at 1.5.
 _MAGNIFIED_FROM = 1.3
 # CBIS-DDSM's PatientID names the image, with the patient inside it.
-_CBIS_IMAGE_ID = re.compile(r"(?:Calc|Mass)-(?:Test|Training)_(P_\d+)_(LEFT|RIGHT)_(CC|MLO)(?:_\d+)?")
+_CBIS_IMAGE_ID = re.compile(r"(?:(?:Calc|Mass)-(?:Test|Training)_)?(P_\d+)_(LEFT|RIGHT)_(CC|MLO)(?:_\d+)?(?:\.dcm)?")
 
 
 def spacing(dataset: Dataset) -> Spacing | None:
