@@ -6,6 +6,7 @@ from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QApplication
 
 from calcmap.core.errors import CalcMapError
+from calcmap.core.imaging.erasure import cleared, text_boxes
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.library.library import Library
 from calcmap.core.marks.model import Cluster
@@ -26,6 +27,9 @@ def settle(state: AppState) -> None:
 def save_screenshot(
     path: Path, image: Mammogram, cluster: Cluster, library: Library, options: Options, patient_id: str | None
 ) -> None:
+    frame = image.frame(cluster.frame)
+    image = cleared(image, frame, image.bounds)
+    cluster = cluster.outside(text_boxes(image, frame))
     window = MainWindow(remembers=False)
     state = window.state
     try:

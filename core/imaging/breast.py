@@ -81,10 +81,10 @@ def tissue_mask(frame: Frame, spacing: Spacing) -> Array | None:
 
 
 @once_for_each_frame
-def label_free_mask(frame: Frame, spacing: Spacing | None, step: int = 1) -> Array | None:
+def label_free_mask(frame: Frame, spacing: Spacing | None) -> Array | None:
     """The breast and its skin, outside which lie labels and tape. None for a crop."""
     if spacing is None or max(spacing.x, spacing.y) * max(frame.pixels.shape) > MAX_SIDE_MM:
-        if step * max(frame.pixels.shape) < _CROP_BELOW_PIXELS:
+        if max(frame.pixels.shape) < _CROP_BELOW_PIXELS:
             return None
         spacing = Spacing(*(_FILM_MM / max(frame.pixels.shape),) * 2)  # for the mask alone, never for a length
     length = max(frame.pixels.shape[1] * spacing.x, frame.pixels.shape[0] * spacing.y)

@@ -8,13 +8,22 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.breast import label_free_mask
-from calcmap.core.imaging.geometry import Spacing
+from calcmap.core.imaging.erasure import text_boxes
+from calcmap.core.imaging.geometry import Box
 from calcmap.core.imaging.greyscale import Voi
 from calcmap.core.imaging.hanging import Turn, turn_for
 from calcmap.core.imaging.mammogram import Frame, Mammogram
 from calcmap.core.imaging.pyramid import Pyramid
 
 _SHORTEST_ROUGH_SIDE = 450
+
+
+@dataclass(frozen=True, eq=False)
+class Cover:
+    """What hides a frame's patient details."""
+
+    breasts: list[Array] | None  # polygons, each (n_points, 2), outside which all is hidden; None for a crop
+    text: tuple[Box, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +55,13 @@ class Shown:
         pyramid = Pyramid.of(frame.pixels, step=step)
         return cls(index, frame, pyramid, turn or turn_for(image, frame), frame.first_window)
 
-    def breast(self, image: Mammogram) -> list[Array] | None:
-        """Polygons, outside which labels may be burned in. It follows the image's spacing, which may be corrected."""
-        step = self.pyramid.step
-        spacing = image.spacing and Spacing(step * image.spacing.x, step * image.spacing.y, image.spacing.source)
-        if image.origin or (mask := label_free_mask(self.frame, spacing, step)) is None:
-            return None
+    def cover(self, image: Mammogram) -> Cover:
+        """It follows the image's spacing and review, which may change. The first call is slow."""
+        if self.rough:  # small letters cannot be found in it
+            return Cover([], ())
+        text = text_boxes(image, self.frame)
+        if image.origin or (mask := label_free_mask(self.frame, image.spacing)) is None:
+            return Cover(None, text)
         contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_TC89_L1)
         scale = np.array([image.columns, image.rows]) / np.maximum(np.array(mask.shape[::-1]) - 1, 1)
-        return [contour[:, 0] * scale - 0.5 for contour in contours]
+        return Cover([contour[:, 0] * scale - 0.5 for contour in contours], text)

@@ -121,6 +121,8 @@ class Cluster:
 
     def outside(self, boxes: tuple[Box, ...]) -> Self:
         """Without the marks in these boxes of erased text, as their outlines would spell it."""
+        if not boxes:
+            return self
         erased = [Region.of(box) for box in boxes]
         kept = tuple(c for c in self.calcifications if not any(region.contains((c.x, c.y)) for region in erased))
         return self if len(kept) == len(self.calcifications) else replace(self, calcifications=kept)

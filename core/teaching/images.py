@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,12 +10,15 @@ import numpy as np
 from calcmap.core.errors import blaming
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.imaging.breast import label_free_mask
-from calcmap.core.imaging.geometry import Spacing
+from calcmap.core.imaging.erasure import cleared, erased, text_boxes, without_text
+from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.greyscale import CODES, GreyScale, Voi
 from calcmap.core.imaging.mammogram import Frame, Frames, Mammogram
+from calcmap.core.imaging.review import Review
 from calcmap.core.lexicon import Acquisition
 from calcmap.core.library.library import Library
 from calcmap.core.library.records import from_png, png
+from calcmap.core.teaching.steps import Step
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,18 @@ class _Stored:
     acquisition: Acquisition | None
     for_processing: bool
     simulated: bool
+    erased: tuple[Box, ...] = ()  # after it was stored, so that a step may still have marks there
 
 
 def store_image(library: Library, image: Mammogram, index: int | None) -> str:
-    """Keeps one frame, and gives its name."""
+    """Keeps one frame, and gives its name. An image that may still hold a name is refused."""
     frame, grey = image.frame(index), image.frame(index).grey
-    name = hashlib.sha256(f"{image.fingerprint} {index} {image.spacing}".encode()).hexdigest()[:20]
+    text = text_boxes(cleared(image, frame, image.bounds), frame)
+    name = hashlib.sha256(f"{image.fingerprint} {index} {image.spacing} {frame.negative} {text}".encode()).hexdigest()[
+        :20
+    ]
     if f"image/{name}" not in library.attachments("image/"):
-        pixels = frame.pixels
+        pixels = without_text(frame, text).pixels
         if not image.origin and (mask := label_free_mask(frame, image.spacing)) is not None:
             darkest = pixels.flat[grey.analysis_table[pixels].argmin()]
             breast = cv2.resize(mask.view(np.uint8), pixels.shape[::-1], interpolation=cv2.INTER_NEAREST)
@@ -61,8 +68,31 @@ def store_image(library: Library, image: Mammogram, index: int | None) -> str:
     return name
 
 
+def erase_stored(library: Library, name: str, boxes: tuple[Box, ...]) -> None:
+    stored = _stored(library, name)
+    library.attach(f"pixels/{name}", png(erased(load_image(library, name).frame().pixels, boxes)))
+    library.attach(f"image/{name}", to_document("image", replace(stored, erased=stored.erased + boxes)))
+
+
+def without_erased(library: Library, step: Step) -> Step:
+    """A step keeps marks and thumbnails of its own, which may show what has since been erased from the pixels."""
+    panes = tuple(
+        replace(pane, clusters=tuple(each.outside(_stored(library, pane.image).erased) for each in pane.clusters))
+        for pane in step.panes
+    )
+    if (findings := step.findings) is None:
+        return replace(step, panes=panes)
+    now = {case.id: case.thumbnail for case in library.cases(n.case.id for n in findings.neighbours)}
+    neighbours = (replace(n, case=replace(n.case, thumbnail=now.get(n.case.id, b""))) for n in findings.neighbours)
+    return replace(step, panes=panes, findings=replace(findings, neighbours=tuple(neighbours)))
+
+
+def _stored(library: Library, name: str) -> _Stored:
+    return from_document("image", _Stored, library.attachment(f"image/{name}"), "The lesson")
+
+
 def load_image(library: Library, name: str) -> Mammogram:
-    stored = from_document("image", _Stored, library.attachment(f"image/{name}"), "The lesson")
+    stored = _stored(library, name)
     with blaming("The lesson", "an image is damaged"):
         values = np.frombuffer(zlib.decompressobj().decompress(stored.values, 8 * CODES), "<f8", CODES).cumsum()
         pixels = from_png(library.attachment(f"pixels/{name}") or b"").astype(np.uint16, copy=False)
@@ -80,4 +110,5 @@ def load_image(library: Library, name: str) -> Mammogram:
             for_processing=stored.for_processing,
             simulated=stored.simulated,
             origin=name,
+            review=Review(stored.erased) if stored.erased else None,
         )

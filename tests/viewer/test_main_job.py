@@ -191,7 +191,12 @@ def test_the_pdf_names_the_patient_only_when_asked(marked, tmp_path, details):
     marked.push("Save")
     marked.name_file(tmp_path / "page")
     text = subprocess.run(["pdftotext", tmp_path / "page.pdf", "-"], capture_output=True, text=True, check=True).stdout
-    assert text.count("\f") == 1 and marked.findings.neighbours[9].case.case_id in text and "Suggested" in text
+    assert (
+        text.count("\f") == 1
+        and "10. " in text
+        and marked.findings.neighbours[9].case.case_id not in text
+        and "Suggested" in text
+    )
     assert ("Lovelace" in text, "774411" in text) == (details, details)
 
 

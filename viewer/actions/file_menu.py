@@ -12,6 +12,7 @@ from calcmap.viewer.actions.host import Host
 from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.actions.paths import open_marks, open_paths
 from calcmap.viewer.dialogs.base import choose_destination, choose_files, choose_folder
+from calcmap.viewer.dialogs.names import when_checked
 from calcmap.viewer.export.findings import PdfDialog
 from calcmap.viewer.export.pages import sharp_image
 from calcmap.viewer.qt import save_png
@@ -38,7 +39,7 @@ def file_menu(host: Host) -> list[MenuEntry]:
         Action("Save marks as CSV…", partial(_save_marks, host, "csv"), enabled=host.has_cluster),
         None,
         Action("Copy the finding as a sentence", partial(_copy_sentence, host), "Ctrl+Shift+C", host.has_cluster),
-        Action("Export a page as PDF…", lambda: PdfDialog(window, state), "Ctrl+P", host.has_findings),
+        Action("Export a page as PDF…", partial(_offer_pdf, host), "Ctrl+P", host.has_findings),
         Choices("Save a picture of", partial(_pictures, host), host.has_image),
         None,
         Action("Quit", window.close, "Ctrl+Q"),
@@ -86,20 +87,19 @@ def _pictures(host: Host) -> list[Action]:
         "The findings…": workspace.findings,
         "All three panes…": workspace,
     }
-    return [
-        Action(
-            text,
-            partial(
-                choose_destination,
-                host.window,
-                "Save a picture",
-                "calcmap.png",
-                "PNG (*.png)",
-                partial(_save_picture, host, part),
-            ),
-        )
-        for text, part in parts.items()
-    ]
+    return [Action(text, partial(_offer_picture, host, part)) for text, part in parts.items()]
+
+
+def _offer_picture(host: Host, part: QWidget) -> None:
+    save = partial(_save_picture, host, part)
+    choose = partial(choose_destination, host.window, "Save a picture", "calcmap.png", "PNG (*.png)", save)
+    when_checked(host.window, host.state, [(document, document.frame) for document in host.state.images.hung], choose)
+
+
+def _offer_pdf(host: Host) -> None:
+    if (document := host.state.images.active) and document.cluster:
+        views = [(document, document.cluster.frame)]
+        when_checked(host.window, host.state, views, partial(PdfDialog, host.window, host.state))
 
 
 def _save_picture(host: Host, part: QWidget, path: Path) -> None:

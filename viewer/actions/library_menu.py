@@ -15,7 +15,7 @@ from calcmap.viewer.actions.host import Host
 from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.dialogs.base import Ask, Confirm, choose_destination, choose_files, choose_folder
 from calcmap.viewer.dialogs.report import ReportDialog
-from calcmap.viewer.libraries.cases import AddCaseDialog, EditCaseDialog
+from calcmap.viewer.libraries.cases import EditCaseDialog, offer_to_add
 from calcmap.viewer.libraries.collections import DownloadDialog, FolderDialog, RealCasesDialog
 from calcmap.viewer.libraries.destination import create_library
 from calcmap.viewer.libraries.export import offer_export
@@ -149,7 +149,7 @@ def _in_focus(state: AppState) -> list[int]:
 
 def _add(host: Host) -> None:
     if document := host.state.images.active:
-        AddCaseDialog(host.window, host.state, document)
+        offer_to_add(host.window, host.state, document)
 
 
 def _edit(host: Host) -> None:

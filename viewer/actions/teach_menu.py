@@ -16,6 +16,7 @@ from calcmap.core.teaching.stages import Stage
 from calcmap.viewer.actions.host import Host
 from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.dialogs.base import Ask, Dialog, choose_destination, choose_files
+from calcmap.viewer.dialogs.names import when_checked
 from calcmap.viewer.dialogs.report import ReportDialog
 from calcmap.viewer.state.steps import capture
 from calcmap.viewer.teaching.explain import offer_explanation
@@ -116,6 +117,11 @@ def _edit(host: Host, lesson: Lesson) -> None:
 
 
 def add_view(host: Host) -> None:
+    views = [(document, document.frame) for document in host.state.images.hung]
+    when_checked(host.window, host.state, views, partial(_add_checked_view, host))
+
+
+def _add_checked_view(host: Host) -> None:
     plane = host.workspace.map.similar
     complete = capture(
         host.state, (plane.zoom, plane.shift.x() / max(plane.width(), 1), plane.shift.y() / max(plane.height(), 1))

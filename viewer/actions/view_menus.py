@@ -5,6 +5,7 @@ from functools import partial
 from calcmap.viewer.actions.host import Host
 from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.dialogs.base import Ask
+from calcmap.viewer.dialogs.names import check_names
 from calcmap.viewer.dialogs.spacing import SpacingDialog
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
@@ -107,6 +108,11 @@ def image_menu(host: Host) -> list[MenuEntry]:
             "Pixel spacing and kind of image…",
             lambda: images.active and SpacingDialog(host.window, state, images.active),
             enabled=host.has_image,
+        ),
+        Action(
+            "Check for names…",
+            partial(check_names, host.window, state),
+            enabled=lambda: images.active and images.active.recalled and not images.active.image.origin,
         ),
         Action("Whose image is this…", partial(_name_patient, host), enabled=host.has_image),
         Action("DICOM tags", lambda: host.tags.setVisible(host.tags.isHidden()), "T", checked=host.tags.isVisible),

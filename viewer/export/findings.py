@@ -11,7 +11,7 @@ from calcmap.core.lexicon import Axis
 from calcmap.core.search import wording
 from calcmap.core.search.findings import Findings, Neighbour
 from calcmap.viewer.dialogs.base import Dialog, choose_destination
-from calcmap.viewer.export.pages import FAINT, Page, save_pdf, sharp_image
+from calcmap.viewer.export.pages import Page, save_pdf, sharp_image
 from calcmap.viewer.map.similar import SimilarMap
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.pictures import Picture
@@ -102,7 +102,6 @@ def _write_neighbours(page: Page, listed: list[tuple[Neighbour, QImage]]) -> Non
             gap=0,
         )
         page.text(wording.terms_text(case)[:90], 8, left=left, width=room, gap=0)
-        page.text(case.case_id[:45], 7.5, colour=FAINT, left=left, width=room)
 
 
 def cluster_image(picture: Picture, outlines: bool = True, side: int = 340) -> QImage:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
+from calcmap.core.imaging.erasure import text_boxes
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.marks.model import Calcification, Region
 from calcmap.core.teaching.stages import Stage
@@ -66,6 +67,7 @@ def draw_marks(painter: QPainter, state: AppState, document: Document, to_screen
     if not state.display.reveals(Stage.CALCIFICATIONS) or document.shown is None:
         return
     searched = [cluster for _, cluster in state.marking.linked(state.images.active)] if state.images.active else []
+    hidden = text_boxes(document.image, document.shown.frame) if state.display.look.private else ()
     for number, cluster in enumerate(document.clusters, start=1):
         if cluster.frame != document.shown.index:
             continue
@@ -76,7 +78,7 @@ def draw_marks(painter: QPainter, state: AppState, document: Document, to_screen
         draw_region(painter, cluster.region, to_screen, theme.ACCENT if is_query else theme.DIM, name.strip())
         if state.display.look.outlines and state.viewport.scale >= OUTLINES_FROM:
             for by_hand, colour in ((False, theme.MARK), (True, theme.ACCENT)):
-                outlines = [_outline(c) for c in cluster.calcifications if c.by_hand == by_hand]
+                outlines = [_outline(c) for c in cluster.outside(hidden).calcifications if c.by_hand == by_hand]
                 draw_outlines(painter, outlines, to_screen * QTransform.fromTranslate(1, 1), _SHADOW)
                 draw_outlines(painter, outlines, to_screen, colour if is_query else theme.DIM)
 

@@ -59,7 +59,7 @@ class ImagePane(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         state, document, area = self._state, self.document, QRectF(self.rect())
         with painting(self) as painter:
-            if document is None or document.shown is None:
+            if document is None or document.shown is None or self._awaits_cover(document):
                 painter.fillRect(self.rect(), theme.BLACK)
                 draw_hint(painter, area, self._hint())
                 return
@@ -75,10 +75,14 @@ class ImagePane(QWidget):
             if document is state.images.active and len(state.images.hung) > 1:
                 painter.fillRect(QRectF(0, area.bottom() - 2, area.width(), 2), theme.ACCENT)
 
+    def _awaits_cover(self, document: Document) -> bool:
+        """The boxes that the user has drawn over names arrive with the image's saved marks."""
+        return self._state.display.look.private and not (document.recalled or document.image.origin)
+
     def _hint(self) -> str:
         if self.document is None:
             return "Open a mammogram, or double-click a case on the atlas."
-        loading = self._state.worker.is_working_on(("load", self.document))
+        loading = self.document.shown or self._state.worker.is_working_on(("load", self.document))
         return "Decoding…" if loading else "This image could not be shown."
 
     def _paint_loupe(self, painter: QPainter, document: Document, to_screen: QTransform, at: QPointF) -> None:

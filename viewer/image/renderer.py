@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath, QRegion, QTransform
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.greyscale import GreyScale, Voi, looked_up
 from calcmap.core.imaging.pyramid import Pyramid, enhanced
+from calcmap.core.imaging.shown import Cover
 from calcmap.viewer import theme
 from calcmap.viewer.qt import polygon
 from calcmap.viewer.state.display import Look
@@ -68,11 +69,19 @@ class Renderer:
         )
         picture.setDevicePixelRatio(ratio)
         painter.drawImage(pixels.topLeft().toPointF() / ratio, picture)
-        if look.private and (breast := shown.breast(image)) is not None:
-            outside = QPainterPath()
-            outside.setFillRule(Qt.FillRule.OddEvenFill)
-            outside.addRect(to_screen.mapRect(QRectF(-2, -2, image.columns + 4, image.rows + 4)).adjusted(-2, -2, 2, 2))
-            for outline in breast:
-                outside.addPolygon(to_screen.map(polygon(outline)))
-                outside.closeSubpath()
-            painter.fillPath(outside, theme.BLACK)
+        if look.private:
+            _hide(painter, shown.cover(image), extent, to_screen)
+
+
+def _hide(painter: QPainter, cover: Cover, extent: QRectF, to_screen: QTransform) -> None:
+    if cover.breasts is not None:
+        outside = QPainterPath()
+        outside.setFillRule(Qt.FillRule.OddEvenFill)
+        outside.addRect(to_screen.mapRect(extent.adjusted(-2, -2, 2, 2)).adjusted(-2, -2, 2, 2))
+        for outline in cover.breasts:
+            outside.addPolygon(to_screen.map(polygon(outline)))
+            outside.closeSubpath()
+        painter.fillPath(outside, theme.BLACK)
+    for box in cover.text:
+        covered = to_screen.mapRect(QRectF(box.x0 - 0.5, box.y0 - 0.5, box.width, box.height))
+        painter.fillRect(covered.adjusted(-1, -1, 1, 1), theme.BLACK)  # shrinking spreads a letter a little

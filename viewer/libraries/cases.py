@@ -13,6 +13,7 @@ from calcmap.core.library.imports import Entry, import_entries
 from calcmap.core.library.labels import SUSPICION, Labels
 from calcmap.core.report import counted
 from calcmap.viewer.dialogs.base import Dialog
+from calcmap.viewer.dialogs.names import when_checked
 from calcmap.viewer.libraries.destination import Destination
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
@@ -54,6 +55,11 @@ class LabelsForm(QWidget):
         return replace(
             new, notes=old.notes, suggested=suggested, wording=old.wording if new.terms == old.terms else new.wording
         )
+
+
+def offer_to_add(parent: QWidget, state: AppState, document: Document) -> None:
+    views = [(each, cluster.frame) for each, cluster in state.marking.linked(document)]
+    when_checked(parent, state, views, partial(AddCaseDialog, parent, state, document))
 
 
 class AddCaseDialog(Dialog):
@@ -109,7 +115,8 @@ class EditCaseDialog(Dialog):
             LabelsForm(case.labels),
             tick_box("The lesion’s other views get the same outcome", True),
         )
-        self.present(column(label(case.case_id, "strong"), self.labels, self.every_view), 520)
+        heading = "This case" if state.display.look.private else case.case_id
+        self.present(column(label(heading, "strong"), self.labels, self.every_view), 520)
 
     def act(self) -> None:
         case, labels, every_view = self._case, self.labels.labels(), self.every_view.isChecked()

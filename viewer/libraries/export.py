@@ -20,27 +20,31 @@ def offer_export(parent: QWidget, state: AppState, ids: Sequence[int]) -> None:
         return
 
     def read(row: int) -> Leaving:
-        crop = library.crop(ids[row])
-        return Leaving.of_crop(leaving_text(library.cases([ids[row]])[0], renumbered), crop)
+        return Leaving.of_case(leaving_text(library.cases([ids[row]])[0], renumbered), library, ids[row])
 
     def set_renumbered(ticked: bool) -> None:
         nonlocal renumbered
         renumbered = ticked
         dialog.model.read_again()
 
-    def export(path: Path) -> None:
-        state.save(path, partial(export_library, library, path, ids, renumbered), "Exporting")
+    def export(left_out: set[int]) -> None:
+        kept = [case for row, case in enumerate(ids) if row not in left_out]
+
+        def save(path: Path) -> None:
+            state.save(path, partial(export_library, library, path, kept, renumbered), "Exporting")
+
+        choose_destination(parent, "Export cases", f"cases{SUFFIX}", f"CalcMap library (*{SUFFIX})", save)
 
     renumber = tick_box("Replace the case ids by numbers")
     renumber.toggled.connect(set_renumbered)
     dialog = LeavingDialog(
         parent,
-        state.worker,
+        state,
         f"These {counted(len(ids), 'view')} will leave, with the text beside them,"
         f" their models and the name “{snapshot.name}”. {snapshot.credit}",
         len(ids),
         read,
-        lambda: choose_destination(parent, "Export cases", f"cases{SUFFIX}", f"CalcMap library (*{SUFFIX})", export),
+        export,
         renumber,
         label("The key to the patient ids, and reader studies, stay here.", "dim"),
     )

@@ -30,7 +30,7 @@ class CaseList(QListWidget):
     def __init__(self, state: AppState, ids: bool = False) -> None:
         """With `ids`, each case's id stands where a similarity would."""
         super().__init__()
-        self.app, self._ids = state, ids
+        self.app, self.shows_ids = state, ids
         self.cases: list[Case] = []
         self.hovered = -1
         self.setItemDelegate(_CaseRow(self))
@@ -38,12 +38,15 @@ class CaseList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setMinimumHeight(110)
+        state.display.changed.connect(self.viewport().update)
 
     def show_cases(self, cases: list[Case], figures: list[str] | None = None) -> None:
         with QSignalBlocker(self):
             self.clear()
             self.cases = cases
-            for case, figure in zip(cases, figures or [case.case_id[-36:] * self._ids for case in cases], strict=True):
+            for case, figure in zip(
+                cases, figures or [case.case_id[-36:] * self.shows_ids for case in cases], strict=True
+            ):
                 item = QListWidgetItem(figure, self)
                 item.setToolTip(tooltip_of(self.app, case))
 
@@ -59,6 +62,7 @@ class _CaseRow(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         state, case, area = self._list.app, self._list.cases[index.row()], QRectF(option.rect)
         metrics, outcome = self._list.fontMetrics(), state.display.reveals(Stage.PATHOLOGY)
+        figure = "" if self._list.shows_ids and state.display.look.private else index.data()
         with saved(painter):
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             if option.state & QStyle.StateFlag.State_Selected or index.row() == self._list.hovered:
@@ -69,7 +73,7 @@ class _CaseRow(QStyledItemDelegate):
             draw_tile(painter, tile, state.pictures.thumbnail(case), None, outlines=False)
             text = area.adjusted(area.height() + 4, 4, -6, -4)
             painter.setPen(theme.DIM)
-            painter.drawText(text, int(Align.AlignTop | Align.AlignRight), index.data())
+            painter.drawText(text, int(Align.AlignTop | Align.AlignRight), figure)
             terms = terms_text(case) if state.display.reveals(Stage.TERMS) else ""
             painter.drawText(
                 text,
@@ -89,5 +93,5 @@ class _CaseRow(QStyledItemDelegate):
                 outcome_text(case.labels.pathology).capitalize() if outcome else f"Case {index.row() + 1}"
             ) + " (simulated)" * case.simulated
             painter.setPen(theme.TEXT)
-            room = int(text.width()) - metrics.horizontalAdvance(index.data()) - 6
+            room = int(text.width()) - metrics.horizontalAdvance(figure) - 6
             painter.drawText(text, int(Align.AlignTop), metrics.elidedText(title, Qt.TextElideMode.ElideRight, room))

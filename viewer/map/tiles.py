@@ -1,5 +1,7 @@
 """A case as a framed thumbnail, on either map."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
@@ -73,6 +75,7 @@ def draw_query(painter: QPainter, state: AppState, tile: QRectF, picture: Pictur
 
 def facts_of(state: AppState, case: Case) -> list[str]:
     display = state.display
+    case = replace(case, case_id="") if display.look.private else case  # it may be a record number
     return case_facts(case, display.reveals(Stage.TERMS), display.reveals(Stage.PATHOLOGY), not display.look.private)
 
 

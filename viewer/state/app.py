@@ -52,7 +52,7 @@ class AppState(QObject):
         self.notices = Notices()
         self.worker = Worker(self.notices.failure)
         self.display = Display()
-        self.images = Images(self.worker, self.notices, remembers)
+        self.images = Images(self.worker, self.notices, self.display, remembers)
         self.viewport = Viewport(self.images)
         self.marking = Marking(self.images, self.worker, self.notices, remembers)
         self.libraries = Libraries(self.worker, self.notices)

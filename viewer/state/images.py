@@ -11,10 +11,12 @@ from calcmap.core.imaging.folders import collect_images
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.imaging.hanging import Examination, group_studies, hang, prior_of
 from calcmap.core.imaging.mammogram import Mammogram
+from calcmap.core.imaging.review import Review, recall_review
 from calcmap.core.imaging.shown import Shown
 from calcmap.core.marks.autosave import recall_marks
 from calcmap.core.marks.model import Marks
 from calcmap.core.progress import Progress
+from calcmap.viewer.state.display import Display
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.notices import Notices
 from calcmap.viewer.state.worker import Worker
@@ -28,9 +30,10 @@ class Images(QObject):
     corrected = Signal(object)  # the user changed a Document's spacing, acquisition or polarity
     opened = Signal(list)  # paths
 
-    def __init__(self, worker: Worker, notices: Notices, remembers: bool) -> None:
+    def __init__(self, worker: Worker, notices: Notices, display: Display, remembers: bool) -> None:
         super().__init__()
         self._worker, self._notices, self._remembers = worker, notices, remembers
+        self._display = display
         self.documents: list[Document] = []
         self.hung: list[Document] = []
         self.active: Document | None = None
@@ -60,7 +63,7 @@ class Images(QObject):
             images = [image if image.spacing and len(images) > 1 else image.with_spacing(spacing) for image in images]
             while images:
                 try:
-                    return images, Shown.first(images[0]), problems
+                    return images, self._ready(images[0], Shown.first(images[0])), problems
                 except CalcMapError as error:
                     problems.append(str(error))
                     del images[0]
@@ -175,8 +178,11 @@ class Images(QObject):
 
         def load(_: Progress) -> Shown:
             if ready is None:
-                return Shown.first(image) if index in (None, image.frames.middle) else Shown.of(image, index)
-            return ready if index in (None, ready.index) and not ready.rough else Shown.of(image, index, ready.turn)
+                shown = Shown.first(image) if index in (None, image.frames.middle) else Shown.of(image, index)
+            else:
+                is_it = index in (None, ready.index) and not ready.rough
+                shown = ready if is_it else Shown.of(image, index, ready.turn)
+            return self._ready(image, shown)
 
         def arrive(shown: Shown) -> None:
             document.shown, document.frame = shown, shown.index
@@ -190,12 +196,18 @@ class Images(QObject):
 
         self._worker.submit(("load", document), load, arrive, "" if ready and not ready.rough else "Decoding", fail)
 
+    def _ready(self, image: Mammogram, shown: Shown) -> Shown:
+        """With patient details hidden, painting would otherwise have to wait for the search for text."""
+        if self._display.look.private:
+            shown.cover(image)
+        return shown
+
     def _follow_up(self, document: Document, shown: Shown) -> None:
         """What the first picture need not wait for."""
         document.frame = shown.index
         self.recall(document)
         self._worker.submit(
-            ("mask", document), lambda _: shown.breast(document.image), lambda _: None, after_painting=True
+            ("mask", document), lambda _: shown.cover(document.image), lambda _: None, after_painting=True
         )
 
     def recall(self, document: Document) -> None:
@@ -204,8 +216,19 @@ class Images(QObject):
             return
         image = document.image
 
+        review: Review | None = None
+
+        def read(_: Progress) -> Marks | None:
+            nonlocal review  # so that it holds even where the marks cannot be read
+            if not self._remembers:
+                return None
+            review = recall_review(image.fingerprint)
+            return recall_marks(image.fingerprint)
+
         def arrive(marks: Marks | None) -> None:
             document.recalled = True
+            if review:
+                self.change_image(document, replace(document.image, review=review))
             if marks:
                 document.clusters, document.chosen = marks.clusters, len(marks.clusters) - 1
                 spacing = (
@@ -229,7 +252,7 @@ class Images(QObject):
 
         self._worker.submit(
             ("recall", document),
-            lambda _: recall_marks(image.fingerprint) if self._remembers else None,
+            read,
             arrive,
             on_failure=fail,
             after_painting=True,

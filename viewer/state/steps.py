@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from calcmap.core.errors import CalcMapError
+from calcmap.core.imaging.erasure import text_boxes
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.shown import Shown
 from calcmap.core.library.crop import crop_of
-from calcmap.core.teaching.images import load_image, store_image
+from calcmap.core.teaching.images import load_image, store_image, without_erased
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Key, Pane, Step
@@ -42,10 +43,16 @@ def capture(state: AppState, map_view: tuple[float, float, float]) -> Callable[[
     )
 
     def complete(lesson: Lesson) -> Step:
-        panes = tuple(replace(pane, image=store_image(lesson.library, image, index)) for image, index, pane in views)
+        panes = tuple(_stored(lesson, *view) for view in views)
         return replace(step, panes=panes, findings=lesson.carry(findings, library) if findings and library else None)
 
     return complete
+
+
+def _stored(lesson: Lesson, image: Mammogram, index: int, pane: Pane) -> Pane:
+    text = text_boxes(image, image.frame(index))
+    clusters = tuple(cluster.outside(text) for cluster in pane.clusters)
+    return replace(pane, image=store_image(lesson.library, image, index), clusters=clusters)
 
 
 def _pane(document: Document, shown: Shown) -> Pane:
@@ -65,6 +72,7 @@ class Prepared:
 
 
 def prepare(lesson: Lesson, step: Step) -> Prepared:
+    step = without_erased(lesson.library, step)
     images = [load_image(lesson.library, pane.image) for pane in step.panes]
     picture = Picture.of(crop_of(images[step.active], step.cluster)) if step.findings and step.cluster else None
     shown = (Shown.of(image, 0, pane.turn) for image, pane in zip(images, step.panes, strict=True))

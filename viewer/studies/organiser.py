@@ -165,11 +165,12 @@ class StudyDialog(Dialog):
         library, cases = self._library, self.study.cases
         LeavingDialog(
             self,
-            self._state.worker,
+            self._state,
             f"These {counted(len(cases), 'crop')} will leave as “{self.study.title}”, with no label, id or score.",
             len(cases),
-            lambda row: Leaving.of_crop(f"Crop {row + 1}", library.crop(cases[row])),
-            partial(self._save, f"study{SUFFIX}", self._export),
+            lambda row: Leaving.of_case(f"Crop {row + 1}", library, cases[row]),
+            lambda _: self._save(f"study{SUFFIX}", self._export),
+            all_or_none=True,
         )
 
     def _export(self, path: Path, progress: Progress) -> None:

@@ -1,16 +1,22 @@
 """Exporting a lesson for students."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from calcmap.core.errors import CalcMapError
 from calcmap.core.library.exchange import leaving_text
+from calcmap.core.library.library import Library
+from calcmap.core.progress import Progress
 from calcmap.core.search.wording import recorded_text
-from calcmap.core.teaching.images import load_image
+from calcmap.core.teaching.images import erase_stored, load_image, without_erased
 from calcmap.core.teaching.lesson import SUFFIX, Lesson
+from calcmap.core.teaching.steps import Step
 from calcmap.viewer.dialogs.base import choose_destination
-from calcmap.viewer.dialogs.export_preview import Leaving, LeavingDialog
+from calcmap.viewer.dialogs.export_preview import Leaving, LeavingDialog, small_picture
+from calcmap.viewer.dialogs.names import Proof
 from calcmap.viewer.state import AppState
 
 
@@ -20,21 +26,58 @@ def offer_lesson_export(parent: QWidget, state: AppState, lesson: Lesson) -> Non
 
     def read(row: int) -> Leaving:
         if row >= len(panes):
-            crop = library.crop(case := cases[row - len(panes)])
-            return Leaving.of_crop(leaving_text(library.cases([case])[0], renumber=False), crop)
+            case = cases[row - len(panes)]
+            return Leaving.of_case(leaving_text(library.cases([case])[0], renumber=False), library, case)
         number, step, pane = panes[row]
         lines = (f"Step {number}: {step.title}", step.prompt, step.notes, recorded_text(step.key.recorded))
-        return Leaving.of("\n".join(filter(None, lines)), load_image(library, pane.image).frame().render())
+        frame = load_image(library, pane.image).frame()
+        return Leaving(
+            "\n".join(filter(None, lines)),
+            small_picture(frame.render()),
+            partial(Proof.of_stored, frame),
+            partial(erase_stored, library, pane.image),
+        )
 
-    def export(path: Path) -> None:
-        state.save(path, partial(lesson.export, path), "Exporting")
+    def export(left_out: set[int]) -> None:
+        images = {pane.image for row, (_, _, pane) in enumerate(panes) if row in left_out}
+        others = {case for row, case in enumerate(cases, len(panes)) if row in left_out}
+        steps = [step for step in lesson.outline.steps if images.isdisjoint(pane.image for pane in step.panes)]
+        if not steps:
+            raise CalcMapError("Every step is left out.")
+
+        def write(path: Path, progress: Progress) -> None:
+            leaving = Lesson(library)  # a copy, so that the author's own stays whole
+            leaving.outline = replace(lesson.outline, steps=tuple(_without(library, step, others) for step in steps))
+            leaving.export(path, progress)
+
+        def save(path: Path) -> None:
+            state.save(path, partial(write, path), "Exporting")
+
+        choose_destination(parent, "Export the lesson", f"lesson{SUFFIX}", f"Lessons (*{SUFFIX})", save)
 
     LeavingDialog(
         parent,
-        state.worker,
+        state,
         f"These images and cases will leave as “{lesson.outline.title}”, with the text beside them."
-        " Look for names that lie on the breast: those are not blacked out.",
+        " Leaving out an image leaves out the steps that show it.",
         len(panes) + len(cases),
         read,
-        lambda: choose_destination(parent, "Export the lesson", f"lesson{SUFFIX}", f"Lessons (*{SUFFIX})", export),
+        export,
     )
+
+
+def _without(library: Library, step: Step, cases: set[int]) -> Step:
+    """Without these cases, or anything that has been erased."""
+    step = without_erased(library, step)
+    if step.findings is None or not cases:
+        return step
+    neighbours = tuple(
+        replace(neighbour, other_views=tuple(view for view in neighbour.other_views if view not in cases))
+        for neighbour in step.findings.neighbours
+        if neighbour.case.id not in cases
+    )
+    if not neighbours:
+        return replace(step, findings=None)
+    chosen = [neighbour.case for neighbour in step.findings.neighbours[step.selected : step.selected + 1]]
+    selected = next((rank for rank, neighbour in enumerate(neighbours) if neighbour.case in chosen), 0)
+    return replace(step, findings=replace(step.findings, neighbours=neighbours), selected=selected)
