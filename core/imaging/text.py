@@ -228,6 +228,10 @@ def _judged(ink: _Ink, box: Box, members: Array, tall: int) -> tuple[float, floa
     less_level, more_level = sorted(np.mean(np.abs(end - _middle(end)) <= tall // 12) for end in ends)
     tops = np.maximum.reduceat((values * inked).max(axis=0), starts)[used]
     unevenness = min(np.mean(np.abs(tops - _middle(tops))) / strength, 0.5)
+    # The gaps between a row of specks are thin and even too, but they are no brighter than what lies beside the row.
+    beside = ink.values[[max(box.y0 - 2, 0), min(box.y1 + 2, len(ink.values) - 1)], box.slices[1]]
+    if _middle(tops) - _middle(beside.ravel()) < 0.4 * strength:
+        return 0, -np.inf
     edge = inked & (cv2.erode(inked.view(np.uint8), pair) == 0)
     slopes = cv2.morphologyEx(np.ascontiguousarray(values), cv2.MORPH_GRADIENT, pair)[edge]
     sharpness = min(_middle(slopes) / strength, 1.1) if len(slopes) else 0
@@ -243,11 +247,6 @@ def _whole_line(pixels: Array, dark: bool, box: Box, level: float, faintest: flo
     band = Box(box.x0 - 25 * tall, box.y0 - tall, box.x1 + 25 * tall, box.y1 + tall).within(bounds) or bounds
     values = np.ascontiguousarray(~pixels[band.slices] if dark else pixels[band.slices])
     contrast = _contrast(values)
-    top, bottom, columns = box.y0 - band.y0, box.y1 - band.y0, slice(box.x0 - band.x0, box.x1 - band.x0 + 1)
-    paper = values[[max(top - 2, 0), min(bottom + 2, band.height - 1)], columns]
-    if level - _middle(paper.ravel()) < 0.3 * contrast[top : bottom + 1, columns].max():
-        # What was found are the gaps between the strokes of the other polarity. The outer strokes lie beyond them.
-        return Box(box.x0 - tall // 2, box.y0 - 1, box.x1 + tall // 2, box.y1 + 1)
     full = level - (values - contrast)  # the contrast that this ink would have at each place
     inked = (contrast > 0.5 * full) & (contrast < 1.5 * full) & (full > 0.4 * faintest)
     stats = cv2.connectedComponentsWithStats(inked.view(np.uint8))[2][1:]
@@ -262,7 +261,7 @@ def _whole_line(pixels: Array, dark: bool, box: Box, level: float, faintest: flo
 
 
 def _distinct(found: list[Text]) -> tuple[Text, ...]:
-    """One line is often found at several reductions, and by the gaps between its strokes as well."""
+    """One line is often found at several reductions, or word by word."""
     kept: list[Text] = []
     for text in sorted(found, key=lambda text: (not text.sure, -text.box.area)):
         for number, other in enumerate(kept):

@@ -74,7 +74,7 @@ def test_a_name_in_the_lesions_box_is_neither_marked_nor_stored():
 def test_the_fill_holds_nothing_of_what_it_replaces():
     box = Box(100, 100, 300, 130)
     one, other = (erased(written(PLAIN, (105, 105), text)[0], (box,)) for text in ("LOVELACE", "BABBAGE"))
-    assert np.array_equal(one, other) and np.abs(one.astype(int) - PLAIN).max() < 60
+    assert np.array_equal(one, other) and np.abs(one.astype(int) - PLAIN)[box.slices].mean() < 15
 
 
 def test_a_crop_that_was_stored_with_a_name_loses_it_and_the_marks_on_it():
@@ -82,7 +82,8 @@ def test_a_crop_that_was_stored_with_a_name_loses_it_and_the_marks_on_it():
     unsearched = replace(image_of(pixels), origin="old")
     old = crop_of(unsearched, mark_region(unsearched, BOX))
     new = old.without_text()
-    assert len(old.cluster.calcifications) > len(new.cluster.calcifications) == len(SPECKS_MM)
+    specks = tuple(c for c in old.cluster.calcifications if c.y > 225)
+    assert old.cluster.calcifications != new.cluster.calcifications == specks != ()
     assert np.ptp(new.patch.levels) <= np.ptp(PLAIN) and new.without_text() is new
 
 

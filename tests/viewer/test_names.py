@@ -67,7 +67,7 @@ def test_nothing_leaves_if_the_check_is_cancelled(launch, site, tmp_path, key):
     app.press(key)
     assert isinstance(app.dialog, NamesDialog)
     app.push("Cancel")
-    assert not app.dialogs and app.window.authoring.lesson is None
+    assert not app.dialogs and app.window.host.authoring.lesson is None
 
 
 def test_what_the_user_erases_reaches_no_library_or_lesson_and_is_remembered(launch, site, tmp_path):
@@ -84,7 +84,7 @@ def test_what_the_user_erases_reaches_no_library_or_lesson_and_is_remembered(lau
 
     again = launch(site, [tmp_path / "image"])
     again.press("Ctrl+K", "H")
-    lesson = again.window.authoring.lesson
+    lesson = again.window.host.authoring.lesson
     assert load_image(lesson.library, lesson.outline.steps[0].panes[0].image).frame().pixels.max() == PLAIN.max()
     assert not again.dialogs and brightest(again, LETTER) == 0
 
@@ -120,7 +120,7 @@ def test_the_preview_of_a_library_erases_and_leaves_out(launch, site, tmp_path):
 def test_the_preview_of_a_lesson_erases_and_leaves_out(launch, site, tmp_path):
     app = opened(launch, site, tmp_path / "image", INITIAL)
     app.press("Ctrl+K")
-    cases = app.window.authoring.lesson.cases
+    cases = app.window.host.authoring.lesson.cases
     app.menu("Export it for students…")
     app.push("Enlarge")
     erase(app, LETTER)
