@@ -14,6 +14,7 @@ from calcmap.core.imaging.review import recall_review
 from calcmap.core.imaging.text import Text, box_mask, find_text
 
 _SURROUNDINGS = 12  # pixels
+_GRAIN = 1.8  # times the median size of the detail round about; with less, more false specks appear beside a fill
 _STATED = "its header says that text is burned into it"
 _DOUBTFUL = "something in it may be text"
 
@@ -95,11 +96,16 @@ def erased(pixels: Array, boxes: tuple[Box, ...]) -> Array:
 
 def _filled(pixels: Array, known: Array) -> Array:
     values = _spread(pixels.astype(np.float32), known)
-    grain = cv2.GaussianBlur(np.random.default_rng(0).standard_normal(values.shape, np.float32), (0, 0), 0.7)
-    theirs, ours = (np.median(np.abs(each - cv2.blur(each, (5, 5)))[known]) for each in (values, grain))
-    return np.asarray(
-        np.clip(np.rint(values + grain * theirs / max(ours, 1e-6)), pixels[known].min(), pixels[known].max())
-    )
+    noise = np.random.default_rng(0).standard_normal(values.shape, np.float32)
+    grain = np.zeros_like(values)
+    for sigma in (0.7, 1.6):  # as strong as that of the surroundings, at both sizes at which specks are sought
+        theirs, ours = _detail(values, sigma), _detail(noise, sigma)
+        grain += np.clip(ours / max(ours.std(), 1e-6), -2, 2) * _GRAIN * np.median(np.abs(theirs[known]))
+    return np.asarray(np.clip(np.rint(values + grain), pixels[known].min(), pixels[known].max()))
+
+
+def _detail(values: Array, sigma: float) -> Array:
+    return np.asarray(cv2.GaussianBlur(values, (0, 0), sigma) - cv2.GaussianBlur(values, (0, 0), 2.3 * sigma))
 
 
 def _spread(values: Array, known: Array) -> Array:

@@ -118,7 +118,8 @@ def _contrast(values: Array) -> Array:
 def _marks_in(values: Array, faintest: float) -> tuple[_Ink, Array]:
     """The light strokes, and their connected marks as (n_marks, 5): x, y, width, height and area."""
     contrast = _contrast(values)
-    inked = (contrast > cv2.dilate(contrast, _NEARBY) // 5 * 2) & (contrast > int(0.7 * faintest))
+    grain = _middle(contrast[::5, ::5].ravel())
+    inked = (contrast > cv2.dilate(contrast, _NEARBY) // 5 * 2) & (contrast > max(0.7 * faintest, 2.2 * grain))
     _, labels, marks, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
     return _Ink(values, contrast, labels), marks
 
