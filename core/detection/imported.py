@@ -8,13 +8,13 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.detection.proposals import survey
 from calcmap.core.detection.regions import mark_region, outline_points
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.imaging.geometry import Box, Point
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import cut_patch
 from calcmap.core.marks.document import read_marks
-from calcmap.core.marks.formats import read_drawing
 from calcmap.core.marks.formats.drawing import Drawing, DrawnCluster
+from calcmap.core.marks.formats.registry import read_drawing
 from calcmap.core.marks.model import Cluster, Region, Shape, as_points
 
 MAX_BYTES = 200 * 2**20
@@ -35,7 +35,7 @@ class OtherScaleError(CalcMapError):
 def load_clusters(path: Path, image: Mammogram, rescale: Point | None = None) -> tuple[Cluster, ...]:
     """The clusters in a marks file of any format. `rescale` multiplies its x and y."""
     image.known_spacing()
-    with blaming(path, "cannot be read as marks"):
+    with accessing(path, "cannot be read as marks"):
         if path.stat().st_size > MAX_BYTES:
             raise CalcMapError(f"the file is larger than {MAX_BYTES // 2**20} MB")
         if path.suffix.lower() == ".json":
@@ -43,7 +43,7 @@ def load_clusters(path: Path, image: Mammogram, rescale: Point | None = None) ->
         drawing = read_drawing(path, image)
         if rescale is None:
             _check_size(path, image, drawing.size)
-        figures = [figure.rescaled(rescale or (1, 1)) for figure in drawing.figures]
+        figures = [figure.rescaled(rescale or (1, 1)) for figure in drawing.clusters]
         outside = _outside(np.vstack([figure.coordinates for figure in figures]), image)
         clusters = () if outside else tuple(_cluster_of(figure, image) for figure in figures)
         doubtful = rescale is None and drawing.size is None and not _on_specks(clusters)
@@ -109,7 +109,7 @@ def _on_specks(clusters: tuple[Cluster, ...]) -> bool:
 
 def _scale_that_fits(drawing: Drawing, image: Mammogram) -> float | None:
     """The factor, other than 1, at which most of the points fall on calcifications, if there is one."""
-    points = np.vstack([figure.points for figure in drawing.figures])[:200]
+    points = np.vstack([figure.points for figure in drawing.clusters])[:200]
     if len(points) < _POINTS_FOR_EVIDENCE or image.frames.count > 1:
         return None
     specks = np.array([(c.x, c.y) for c in survey(image).calcifications]).reshape(-1, 2)

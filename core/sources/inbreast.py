@@ -52,7 +52,7 @@ def _import_copy(copy: Copy, library_folder: Path, progress: Progress) -> Import
 def _cases(file: Path, marks: Path, patient: str, row: Row) -> list[NewCase]:
     image = open_image(file)
     image = image.with_spacing(image.spacing or _SPACING)
-    if not read_osirix(marks, image).figures:
+    if not read_osirix(marks, image).clusters:
         return []
     cells = {
         "side": row.text("laterality"),

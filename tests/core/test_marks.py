@@ -13,7 +13,9 @@ from scipy.spatial.distance import cdist
 from calcmap.core.api import Box, CalcMapError, load_clusters, mark_region, marks_of, open_image, save_marks
 from calcmap.core.detection.imported import OtherScaleError
 from calcmap.core.marks.autosave import recall_marks, remember_marks
-from calcmap.core.marks.formats import read_drawing
+from calcmap.core.marks.formats import registry
+from calcmap.core.marks.formats.drawing import Drawing, DrawnCluster, MarksFormat
+from calcmap.core.marks.formats.registry import read_drawing
 from calcmap.core.marks.model import AcceptedTerm
 from support.data import DATA, needs_data
 from support.images import SPECKS_MM, code, dicom, image_of, item, save_dicom, speckled
@@ -245,7 +247,7 @@ def test_every_real_sample_is_read():
     texts = {path: path.read_text().lower() for path in paths if path.suffix in (".xml", ".OVERLAY")}
     mass_only = [path for path, text in texts.items() if "mass" in text and "calcification" not in text]
     assert 0 < len(mass_only) < len(texts)
-    assert len(paths) == 14 and all(read_drawing(path, IMAGE).figures for path in paths if path not in mass_only)
+    assert len(paths) == 14 and all(read_drawing(path, IMAGE).clusters for path in paths if path not in mass_only)
     for path in mass_only:
         with pytest.raises(CalcMapError, match="no calcification"):
             read_drawing(path, IMAGE)
@@ -257,3 +259,24 @@ def test_points_that_miss_every_calcification_are_taken_only_when_the_user_insis
     with pytest.raises(OtherScaleError, match="may be another"):
         load_clusters(tmp_path / "points.csv", other)
     assert len(load_clusters(tmp_path / "points.csv", other, (1, 1))[0].calcifications) == 8
+
+
+def test_a_new_format_is_one_entry_of_the_registry(tmp_path, monkeypatch):
+    def read(path, _image):
+        return Drawing((DrawnCluster(points=np.load(path)),))
+
+    monkeypatch.setattr(registry, "FORMATS", [*registry.FORMATS, MarksFormat("NumPy points", ("*.npy",), read)])
+    np.save(path := tmp_path / "points.npy", POINTS)
+    assert_the_specks(load_clusters(path, IMAGE))
+    assert registry.is_named_as_marks(path) and registry.patterns_by_format()["NumPy points"] == ("*.npy",)
+    (tmp_path / "letter").write_bytes(b"")
+    with pytest.raises(CalcMapError, match=r"letter: not marks that CalcMap reads: CalcMap JSON, .*, NumPy points$"):
+        load_clusters(tmp_path / "letter", IMAGE)
+    np.save(path, POINTS * np.nan)
+    with pytest.raises(CalcMapError, match="not numbers"):
+        load_clusters(path, IMAGE)
+
+
+def test_only_names_that_cannot_be_an_images_are_taken_for_marks(tmp_path):
+    names = ["a.JSON", "a.overlay", "RoiSet (2).zip", "a.xls", "study.zip", "mask.png", "a.dcm", "IM0001"]
+    assert [name for name in names if registry.is_named_as_marks(tmp_path / name)] == names[:4]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.library import exchange, keys
-from calcmap.core.marks.formats import SUFFIXES
+from calcmap.core.marks.formats.registry import is_named_as_marks
 from calcmap.core.storage.database import FILE_NAME
 from calcmap.core.studies import scores, study
 from calcmap.core.teaching import lesson
@@ -32,7 +32,7 @@ def open_paths(host: Host, paths: Sequence[Path], spacing: Spacing | None = None
             opener(host, path)
         elif path.name == FILE_NAME or (path / FILE_NAME).is_file():
             host.state.libraries.open(path)
-        elif _is_marks(path):
+        elif is_named_as_marks(path):
             marks.append(path)
         else:
             images.append(path)
@@ -40,11 +40,6 @@ def open_paths(host: Host, paths: Sequence[Path], spacing: Spacing | None = None
         host.state.images.open(images, spacing, then=lambda: open_marks(host, marks))
     else:
         open_marks(host, marks)
-
-
-def _is_marks(path: Path) -> bool:
-    suffix = path.suffix.lower()
-    return path.name.lower().startswith("roiset") if suffix == ".zip" else suffix in (".json", *SUFFIXES)
 
 
 def open_marks(host: Host, paths: Sequence[Path]) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from calcmap.core.detection.imported import OtherScaleError, load_clusters
 from calcmap.core.imaging.geometry import Point
+from calcmap.core.marks.formats.registry import patterns_by_format
 from calcmap.core.marks.model import Cluster
 from calcmap.core.report import counted
 from calcmap.viewer import theme
@@ -21,6 +22,12 @@ from calcmap.viewer.state.document import Document
 from calcmap.viewer.widgets.basics import column, label, row, set_text
 from calcmap.viewer.widgets.painting import draw_outlines, painting
 from calcmap.viewer.widgets.plane import Plane
+
+
+def marks_filters() -> str:
+    """For a file dialog. All files come first, as a mask or a DICOM report may have any name."""
+    named = (f"{name} ({' '.join(patterns) or '*'})" for name, patterns in patterns_by_format().items())
+    return ";;".join(["All files (*)", *named])
 
 
 def load_marks(parent: QWidget, state: AppState, document: Document, path: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.marks.formats.drawing import Drawing, assemble
+from calcmap.core.marks.formats.drawing import Drawing, MarksFormat, assemble
 
 if TYPE_CHECKING:
     from pydicom import Dataset
@@ -78,9 +78,8 @@ def _image_uids(finding: "Dataset", report: "Dataset") -> Iterator[str]:
 def _graphic(finding: "Dataset", concept: str) -> Array:
     for child in _children(finding):
         if _code(child) == concept and "GraphicData" in child:
-            points: Array = (
-                np.array(child.GraphicData, float).reshape(-1, 2) - 0.5
-            )  # SCOORD counts from a pixel's corner
+            # SCOORD counts from a pixel's corner, and CalcMap from its centre.
+            points: Array = np.array(child.GraphicData, float).reshape(-1, 2) - 0.5
             if child.GraphicType == "CIRCLE":
                 return _ellipse(points[0], *np.eye(2) * np.linalg.norm(points[1] - points[0]))
             if child.GraphicType == "ELLIPSE":
@@ -92,3 +91,12 @@ def _graphic(finding: "Dataset", concept: str) -> Array:
 def _ellipse(centre: Array, first_axis: Array, second_axis: Array) -> Array:
     angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)[:, None]
     return np.asarray(centre + np.cos(angles) * first_axis + np.sin(angles) * second_axis)
+
+
+def _is_report(path: Path) -> bool:
+    from calcmap.core.imaging.dicom import read_header
+
+    return "ContentSequence" in read_header(path)[0]
+
+
+FORMAT = MarksFormat("DICOM CAD SR", (), read_cad_report, _is_report)

@@ -7,7 +7,7 @@ import numpy as np
 
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.marks.formats.drawing import Drawing, assemble
+from calcmap.core.marks.formats.drawing import Drawing, MarksFormat, assemble
 
 # Code 0 steps up, and the codes go round clockwise.
 _STEPS = np.array([(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)])
@@ -40,3 +40,6 @@ def _film_size(folder: Path, case: str, view: str) -> tuple[int, int] | None:
     text = ics.read_text(encoding="utf-8-sig") if ics.is_file() else ""
     size = re.search(rf"{view}\s+LINES\s+(\d+)\s+PIXELS_PER_LINE\s+(\d+)", text, re.IGNORECASE)
     return (int(size[2]), int(size[1])) if size else None
+
+
+FORMAT = MarksFormat("DDSM OVERLAY", ("*.OVERLAY",), read_overlay)

@@ -1,13 +1,15 @@
 """Marks as another program drew them, before the image has been looked at."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.geometry import Box, Point, Spacing
+from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.marks.model import Region, Shape, as_points
 
 _SEPARATE_BEYOND_MM = 10.0
@@ -19,8 +21,8 @@ LARGEST_SPOT_MM = 2.5  # an outline up to this size is round one calcification, 
 class DrawnCluster:
     """One cluster: an outline to search, its calcifications as points, or both."""
 
-    outline: Array | None = None
-    points: Array = field(default_factory=lambda: np.zeros((0, 2)))
+    outline: Array | None = None  # (n_vertices, 2): x and y, in pixels
+    points: Array = field(default_factory=lambda: np.zeros((0, 2)))  # (n_points, 2)
     frame: int | None = None
 
     @property
@@ -34,8 +36,16 @@ class DrawnCluster:
 
 @dataclass(frozen=True)
 class Drawing:
-    figures: tuple[DrawnCluster, ...]
+    clusters: tuple[DrawnCluster, ...]
     size: tuple[int, int] | None = None  # the columns and rows of the image drawn on, where the file says
+
+
+@dataclass(frozen=True)
+class MarksFormat:
+    name: str
+    patterns: tuple[str, ...]  # of file names that can only mean marks, such as "*.roi"
+    read: Callable[[Path, Mammogram], Drawing]
+    is_in: Callable[[Path], bool] = lambda _: False  # for a file that may be named as an image is
 
 
 def ellipse_in(x0: float, y0: float, x1: float, y1: float) -> Array:
@@ -50,12 +60,12 @@ def assemble(
 
     Those are one cluster; but with `apart`, for formats that mark a whole breast, a gap of 10 mm parts them.
     """
-    loose, figures = np.array(points, float).reshape(-1, 2), []
+    loose, clusters = np.array(points, float).reshape(-1, 2), []
     for outline in outlines:
         region = Region(Shape.LASSO, as_points(outline))
         inside = np.array([region.contains(point) for point in as_points(loose)], bool)
         simple = cv2.approxPolyDP(outline.astype(np.float32), 0.3, closed=True)[:, 0]
-        figures.append(DrawnCluster(simple.astype(float) if len(simple) > 2 else outline, loose[inside], frame))
+        clusters.append(DrawnCluster(simple.astype(float) if len(simple) > 2 else outline, loose[inside], frame))
         loose = loose[~inside]
     groups = np.zeros(len(loose), int)
     if apart and len(loose) > 1:
@@ -63,4 +73,4 @@ def assemble(
 
         groups = DBSCAN(_SEPARATE_BEYOND_MM, min_samples=1).fit_predict(loose * (apart.x, apart.y))
     largest_first = np.argsort(-np.bincount(groups), kind="stable")
-    return figures + [DrawnCluster(None, loose[groups == group], frame) for group in largest_first]
+    return clusters + [DrawnCluster(None, loose[groups == group], frame) for group in largest_first]

@@ -11,7 +11,7 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.marks.formats.drawing import LARGEST_SPOT_MM, Drawing, assemble, ellipse_in
+from calcmap.core.marks.formats.drawing import LARGEST_SPOT_MM, Drawing, MarksFormat, assemble, ellipse_in
 
 _MAX_UNPACKED = 50 * 2**20
 _LINES = (ROI_TYPE.LINE, ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE, ROI_TYPE.ANGLE)
@@ -32,11 +32,15 @@ def read_imagej(path: Path, image: Mammogram) -> Drawing:
                 else:  # drawn round one calcification
                     points[frame].append(tuple(outline.mean(axis=0)))
     frames = dict.fromkeys([*outlines, *points])
-    return Drawing(tuple(figure for frame in frames for figure in assemble(outlines[frame], points[frame], frame)))
+    return Drawing(tuple(cluster for frame in frames for cluster in assemble(outlines[frame], points[frame], frame)))
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
 
 
 def _contents(path: Path) -> list[bytes]:
-    if path.suffix.lower() != ".zip":
+    if not _is_zip(path):
         return [path.read_bytes()]
     with zipfile.ZipFile(path) as archive:
         members = [
@@ -52,3 +56,6 @@ def _outlines(roi: ImagejRoi) -> list[Array]:
     if roi.roitype == ROI_TYPE.OVAL:
         return [ellipse_in(roi.left - 0.5, roi.top - 0.5, roi.right - 0.5, roi.bottom - 0.5)]
     return [np.asarray(outline, float) - 0.5 for outline in roi.coordinates(multi=True) if len(outline) > 2]
+
+
+FORMAT = MarksFormat("ImageJ ROI", ("*.roi", "RoiSet*.zip"), read_imagej, _is_zip)

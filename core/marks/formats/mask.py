@@ -8,7 +8,8 @@ import numpy as np
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.marks.formats.drawing import LARGEST_SPOT_MM, Drawing, assemble
+from calcmap.core.imaging.raster import raster_format
+from calcmap.core.marks.formats.drawing import LARGEST_SPOT_MM, Drawing, MarksFormat, assemble
 
 
 def read_mask(path: Path, image: Mammogram) -> Drawing:
@@ -31,3 +32,15 @@ def read_mask(path: Path, image: Mammogram) -> Drawing:
         else:
             points.append(tuple(contour.mean(axis=0)))
     return Drawing(tuple(assemble(outlines, points)), (mask.columns, mask.rows))
+
+
+def _is_image(path: Path) -> bool:
+    with path.open("rb") as file:
+        if raster_format(file.read(8)):
+            return True
+    from calcmap.core.imaging.dicom import read_header  # pydicom is slow to import
+
+    return read_header(path)[1] is not None
+
+
+FORMAT = MarksFormat("Mask image", (), read_mask, _is_image)

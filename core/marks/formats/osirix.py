@@ -8,7 +8,7 @@ import numpy as np
 
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.marks.formats.drawing import Drawing, DrawnCluster, assemble
+from calcmap.core.marks.formats.drawing import Drawing, DrawnCluster, MarksFormat, assemble
 
 _OTHER_FINDINGS = re.compile("mass|distor|as+ym|assim|spicul|espicul", re.IGNORECASE)
 
@@ -18,7 +18,7 @@ def read_osirix(path: Path, image: Mammogram) -> Drawing:
     own, other = (re.match(r"\d{8}(?!\d)", name) for name in (path.name, Path(image.name).name))
     if own and other and own[0] != other[0]:
         raise CalcMapError(f"these marks belong to image {own[0]}, not to {other[0]}")
-    figures: list[DrawnCluster] = []
+    clusters: list[DrawnCluster] = []
     for marked in plistlib.loads(path.read_bytes(), fmt=plistlib.FMT_XML)["Images"]:
         outlines, points = [], []
         for roi in marked["ROIs"]:
@@ -30,5 +30,8 @@ def read_osirix(path: Path, image: Mammogram) -> Drawing:
                 points.append(tuple(vertices.mean(axis=0)))
             else:
                 outlines.append(vertices)
-        figures += assemble(outlines, points, int(marked.get("ImageIndex", 0)), apart=image.known_spacing())
-    return Drawing(tuple(figures))
+        clusters += assemble(outlines, points, int(marked.get("ImageIndex", 0)), apart=image.known_spacing())
+    return Drawing(tuple(clusters))
+
+
+FORMAT = MarksFormat("OsiriX XML", ("*.xml",), read_osirix)

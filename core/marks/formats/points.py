@@ -4,11 +4,11 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.tables import Row, read_table
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.imaging.mammogram import Mammogram
-from calcmap.core.marks.formats.drawing import Drawing, DrawnCluster
+from calcmap.core.marks.formats.drawing import Drawing, DrawnCluster, MarksFormat
 
 _COLUMN_PAIRS = (("x", "y"), ("xm", "ym"), ("x_px", "y_px"), ("x_pixels", "y_pixels"), ("column", "row"))
 
@@ -20,7 +20,7 @@ def read_points(path: Path, image: Mammogram) -> Drawing:
         raise CalcMapError(f"these points belong to another image than {Path(image.name).name}")
     clusters: dict[tuple[str, str, int | None], list[Point]] = {}
     for row in rows:
-        with blaming(row.where, "cannot be read"):
+        with accessing(row.where, "cannot be read"):
             columns = next((pair for pair in _COLUMN_PAIRS if set(pair) <= set(row.cells)), _COLUMN_PAIRS[0])
             x, y = (_coordinate(row, column) for column in columns)
             frame, slice_ = row.number("frame"), row.number("slice")  # ImageJ counts its slices from 1
@@ -42,3 +42,7 @@ def _is_of(row: Row, image: Mammogram) -> bool:
         return fingerprint == f"id:{image.fingerprint}"
     name = Path(image.name.casefold())
     return not named or name.stem in (PureWindowsPath(named.casefold()).stem, named.casefold())
+
+
+# ImageJ's .xls is text.
+FORMAT = MarksFormat("Table of points", ("*.csv", "*.tsv", "*.txt", "*.xls", "*.xlsx"), read_points)
