@@ -51,9 +51,9 @@ class FigureTable:
 @dataclass(frozen=True, eq=False)
 class Series:
     name: str
-    x: Array
-    y: Array
-    band: tuple[Array, Array] | None = None
+    x: Array  # (n_points,)
+    y: Array  # (n_points,)
+    band: tuple[Array, Array] | None = None  # (n_points,) each: its lower and upper edge
     style: str = "line"  # or "points", "labelled" (one point, named beside it), "reference" (dashed and grey)
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from calcmap.core.errors import CalcMapError, log
+from calcmap.core.errors import CalcMapError, is_out_of_memory, log
 from calcmap.core.files.folders import data_folder
 
 _LARGEST_LOG_BYTES = 2**20
@@ -37,7 +37,7 @@ def _path() -> Path:
 def message_for(error: BaseException) -> str:
     if isinstance(error, CalcMapError):
         return str(error)
-    if isinstance(error, MemoryError):
+    if is_out_of_memory(error):
         return "There is not enough memory for that. Your work is kept; close other programs, and try again."
     log.error("an unexpected error", exc_info=error)
     return f"CalcMap met an unexpected {type(error).__name__}. Your work is kept. The details are in {_path()}."

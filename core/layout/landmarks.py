@@ -15,7 +15,7 @@ _JUDGED_ON, _NEAR = 600, 10
 
 @dataclass(frozen=True, eq=False)
 class AtlasLayout:
-    places: Array
+    places: Array  # (n_cases, 2)
     stress: float
     neighbours_kept: float  # the share of each case's truly nearest that are also nearest here
 

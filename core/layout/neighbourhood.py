@@ -15,7 +15,7 @@ _ROUNDS = 160
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
-    places: Array
+    places: Array  # (n_neighbours, 2): from the query, in thumbnails
     stress: float
 
 

@@ -27,7 +27,7 @@ class Crop:
     patch: Patch
     cluster: Cluster
     fingerprint: str  # of the whole image
-    locator: Array | None = None  # a small 8-bit picture of the breast, with the lesion boxed
+    locator: Array | None = None  # (rows, columns): a small 8-bit picture of the breast, with the lesion boxed
 
     def without(self, boxes: tuple[Box, ...]) -> "Crop":
         """With these boxes erased, and the marks in them. They are counted from the crop's own corner."""

@@ -3,9 +3,8 @@
 import hashlib
 import re
 from collections.abc import Callable
-from contextlib import suppress
 
-from calcmap.core.errors import CalcMapError
+from calcmap.core.errors import CalcMapError, passing_over_damage
 from calcmap.core.learning.examples import FOLDS
 from calcmap.core.library import records
 from calcmap.core.library.case import neutral_case_id
@@ -41,14 +40,20 @@ def leave_format_1(tables: Tables, checkpoint: Callable[[], object]) -> None:
         changes = _own_patient(case) if case["patient"] in placeholders else {}
         if case["alias"] == case["patient"]:
             changes["alias_fold"] = case["fold"]
-        with suppress(CalcMapError):  # a damaged case is set aside in the next part of the upgrade
+        with passing_over_damage():  # such a case is set aside in the next part of the upgrade
             changes["labels"] = Labels.from_text(case["labels"]).without_identifiers().to_text()
-            if _is_named_by_record_number(case, key):
-                cluster = records.marks_from(records.stored_crop(tables, case_id))[1]
-                name = neutral_case_id(case["fingerprint"], cluster)
-                changes["case_id"] = f"{name}-{case_id}" if tables.one("cases", "id", case_id=name) else name
+        if _is_named_by_record_number(case, key):
+            changes["case_id"] = _neutral_name(tables, case)
         if changes:
             tables.update("cases", changes, id=case_id)
+
+
+def _neutral_name(tables: Tables, case: Columns) -> str:
+    """The name that an import would give it today, where that is known and free."""
+    name = f"case-{str(case['fingerprint'])[:8]}"
+    with passing_over_damage():
+        name = neutral_case_id(case["fingerprint"], records.marks_from(records.stored_crop(tables, case["id"]))[1])
+    return f"{name}-{case['id']}" if tables.one("cases", "id", case_id=name) else name
 
 
 def _own_patient(case: Columns) -> Columns:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, partial
@@ -14,7 +13,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.encoder.protocol import Encoder
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import accessing, passing_over_damage
 from calcmap.core.features.catalogue import FEATURES, MEASUREMENTS_VERSION
 from calcmap.core.features.matrix import Features
 from calcmap.core.features.texture import TEXTURES_SHAPE
@@ -49,7 +48,7 @@ def _sound_rows(
     """The rows without their numbers, those numbers, the labels by their text, and the case ids of damaged rows."""
     every, labels = tables.searchable(encoder.id, MEASUREMENTS_VERSION), {}
     for text in {row[-1] for row in every} - {None}:
-        with suppress(CalcMapError):
+        with passing_over_damage():
             labels[text] = Labels.from_text(text)
     lengths = 4 * len(FEATURES), 4 * encoder.width
     whole = [row for row in every if row[-1] in labels and (len(row[-3]), len(row[-2])) == lengths]
@@ -74,7 +73,7 @@ def _unshared(aliases: Sequence[str], patients: Sequence[int]) -> dict[str, int]
 def _read_textures(file: Path, ids: Array) -> dict[int, Array]:
     with transaction(file) as tables:
         rows = {case: tables.one("crops", "textures", id=case) for case in ids.tolist()}
-    with blaming(file.parent, "a case’s textures are damaged"):
+    with accessing(file.parent, "a case’s textures are damaged", ValueError, TypeError):
         return {
             case: np.frombuffer(row["textures"], "<f2").reshape(TEXTURES_SHAPE) for case, row in rows.items() if row
         }

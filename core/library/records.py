@@ -10,7 +10,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.encoder.protocol import Encoder
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing, blaming
 from calcmap.core.features.catalogue import MEASUREMENTS_VERSION
 from calcmap.core.features.description import Description, describe
 from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Spacing
@@ -106,7 +106,7 @@ def _crop_rows(crop: Crop) -> CaseRows:
 def case_from(listed: tuple[Any, ...]) -> Case:
     """From a row of `Tables.listed`."""
     case, name, labels, collection, draft, count, length, breadth, small, edited, simulated = listed
-    with blaming(f"case {name!r}", "its record is damaged"):
+    with accessing(f"case {name!r}", "its record is damaged", ValueError, TypeError):
         preview = int(count), (float(length), float(breadth)), bytes(small), bool(edited), bool(simulated)
         return Case(case, str(name), Labels.from_text(labels), *preview, str(collection), bool(draft))
 

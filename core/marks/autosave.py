@@ -3,14 +3,18 @@
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, OutOfMemoryError, accessing
 from calcmap.core.files.folders import data_folder
-from calcmap.core.marks.document import read_marks, save_marks
+from calcmap.core.marks.document import marks_from_json, save_marks
 from calcmap.core.marks.merge import merge_marks
 from calcmap.core.marks.model import MAX_CLUSTERS, Marks
 from calcmap.core.storage.database import exclusive
 
 _PATIENCE_SECONDS = 20
+
+
+class _SetAsideError(CalcMapError):
+    """The saved marks could not be understood, and have been kept under another name."""
 
 
 def _path(fingerprint: str) -> Path:
@@ -20,10 +24,10 @@ def _path(fingerprint: str) -> Path:
 def remember_marks(marks: Marks, base: Marks) -> Marks:
     """Save what has changed since `base`, and keep what other windows have changed. Gives what is now saved."""
     path = _path(marks.fingerprint)
-    with blaming(path.parent, "marks cannot be saved there"):
+    with accessing(path.parent, "marks cannot be saved there"):
         path.parent.mkdir(parents=True, exist_ok=True)
     with _alone():
-        with suppress(CalcMapError):  # a damaged file has then been put aside
+        with suppress(_SetAsideError):
             marks = merge_marks(base, marks, _read(path) or base)
         if len(marks.clusters) > MAX_CLUSTERS:
             raise CalcMapError(f"With another window’s, this image has over {MAX_CLUSTERS} clusters; delete some")
@@ -45,9 +49,13 @@ def _alone() -> AbstractContextManager[None]:
 def _read(path: Path) -> Marks | None:
     if not path.exists():
         return None
+    with accessing(path, "cannot be read"):  # which may pass, so the file stays where it is
+        content = path.read_bytes()
     try:
-        return read_marks(path)
+        return marks_from_json(content, path)
+    except OutOfMemoryError:
+        raise
     except CalcMapError as error:
         # The next edit would otherwise write over what may still be recovered.
         kept = path.replace(path.with_suffix(f".{path.stat().st_mtime_ns}.unread"))
-        raise CalcMapError(f"{error}. The file was kept as {kept.name}") from error
+        raise _SetAsideError(f"{error}. The file was kept as {kept.name}") from error

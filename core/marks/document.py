@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing, blaming
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.tables import csv_bytes
 from calcmap.core.imaging.geometry import Point, Spacing
@@ -68,8 +68,13 @@ def _as_csv(marks: Marks) -> bytes:
 
 
 def read_marks(path: Path) -> Marks:
+    with accessing(path, "cannot be read"):
+        return marks_from_json(path.read_bytes(), path)
+
+
+def marks_from_json(content: bytes, path: Path) -> Marks:
     with blaming(path, "not a whole CalcMap marks file"):
-        document = json.loads(path.read_bytes())
+        document = json.loads(content)
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise CalcMapError("this JSON file is not a CalcMap marks file")
         if document["version"] > VERSION:

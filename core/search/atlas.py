@@ -35,14 +35,14 @@ _MOST_GROUPS, _MOST_REGIONS, _PREVAILS_FROM = 14, 10, 0.35
 @dataclass(frozen=True, eq=False)
 class Grouping:
     names: list[str]
-    of_case: Array  # places in `names`
+    of_case: Array  # (n_cases,): places in `names`
 
 
 @dataclass(frozen=True, eq=False)
 class Atlas:
     index: Index
     plane: AtlasLayout
-    clearances: Array
+    clearances: Array  # (n_cases,): how wide each case's thumbnail can be
     regions: tuple[tuple[Point, str], ...]
 
     @classmethod

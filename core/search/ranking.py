@@ -24,7 +24,7 @@ _TOWARDS, _AWAY = 0.6, 0.3  # Rocchio's weights
 class Nearest:
     """Best first."""
 
-    rows: Array
+    rows: Array  # (n_rows,): of the index
     offsets: Array  # (n_rows, n_dimensions): from the query, as the measure sees them
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.regions import mark_region
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.tables import Row, read_table
 from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.imaging.mammogram import Mammogram, from_array
@@ -50,7 +50,7 @@ def read_views(tables: Iterable[Path]) -> list[View]:
     views = []
     for table in tables:
         for row in read_table(table, ["patient_id", "cropped_image_file_path", "roi_mask_file_path"]).rows:
-            with blaming(f"{table}, {row.where}", "not a row of CBIS-DDSM’s table"):
+            with accessing(f"{table}, {row.where}", "cannot be read"):
                 views.append(_view(row))
     return views
 
@@ -58,6 +58,8 @@ def read_views(tables: Iterable[Path]) -> list[View]:
 def _view(row: Row) -> View:
     # A path is image name / study UID / series UID / file name. The file names match no download.
     crop, mask = (row.text(column).split("/") for column in ("cropped_image_file_path", "roi_mask_file_path"))
+    if min(len(crop), len(mask)) < 3:
+        raise CalcMapError("not a row of CBIS-DDSM’s table, as its paths name no series")
     labels = Labels.parse(
         {name: row.text(heading) for name, heading in _LABEL_HEADINGS.items()} | {"acquisition": "film"}
     )

@@ -1,10 +1,9 @@
 """CBIS-DDSM on disk, as the archive's retriever or Kaggle's JPEG copy lays it out."""
 
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, blaming, passing_over_damage
 from calcmap.core.imaging.formats import open_image
 from calcmap.core.library.imports import ImportReport
 from calcmap.core.library.library import Library
@@ -39,6 +38,6 @@ def _series(copy: Copy, progress: Progress) -> dict[str, list[Path]]:
             series[file.parent.name].append(file)
         elif file.suffix.lower() == ".dcm":
             # The view of a file that cannot be read is reported later, as lacking a crop or as missing.
-            with suppress(CalcMapError), blaming(file, "cannot be read"):
+            with passing_over_damage(), blaming(file, "cannot be read"):
                 series[attributes.text(read_header(file)[0], "SeriesInstanceUID")].append(file)
     return series

@@ -10,7 +10,7 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.layout.mds import smacof
 from calcmap.core.report import Figure, FigureTable, Plot, Series
-from calcmap.core.studies.scores import Sheet
+from calcmap.core.studies.scores import ScoreSheet
 from calcmap.core.studies.study import Study
 
 _FEWEST = 5  # pairs behind a correlation
@@ -61,11 +61,11 @@ def consensus(scores: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class Panel:
     readers: tuple[str, ...]
-    first: Array  # readers by pairs; NaN where there is no score
-    again: Array
+    first: Array  # (n_readers, n_pairs); NaN where there is no score
+    again: Array  # (n_readers, n_pairs): the scores of the repeats
 
     @classmethod
-    def of(cls, study: Study, sheets: Sequence[Sheet]) -> Self:
+    def of(cls, study: Study, sheets: Sequence[ScoreSheet]) -> Self:
         scores = np.full((2, len(sheets), len(study.pairs)), np.nan)
         for row, sheet in enumerate(sheets):
             for score in sheet.scores:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.tables import Row, csv_bytes, read_table
@@ -25,12 +25,12 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ScoreSheet:
     study: str
     reader: str
     scores: tuple[Score, ...] = ()
 
-    def merged(self, others: Iterable[Score]) -> "Sheet":
+    def merged(self, others: Iterable[Score]) -> "ScoreSheet":
         """The same in whatever order, and however often, scores arrive."""
         ordered = sorted((*self.scores, *others), key=lambda score: (score.time, score.value))
         latest = {(score.pair, score.showing): score for score in ordered}
@@ -41,29 +41,29 @@ def reader_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
-def save_sheet(path: Path, sheet: Sheet) -> None:
+def save_sheet(path: Path, sheet: ScoreSheet) -> None:
     write_atomically(path, to_document("scores", sheet))
 
 
-def read_sheet(path: Path) -> Sheet:
-    with blaming(path, "cannot be read"):
-        return from_document("scores", Sheet, path.read_bytes(), path)
+def read_sheet(path: Path) -> ScoreSheet:
+    with accessing(path, "cannot be read"):
+        return from_document("scores", ScoreSheet, path.read_bytes(), path)
 
 
-def sheets_in(library: Library, study: Study) -> list[Sheet]:
+def sheets_in(library: Library, study: Study) -> list[ScoreSheet]:
     names = sorted(library.attachments(f"scores/{study.id}/"))
-    return [from_document("scores", Sheet, library.attachment(name), library.folder) for name in names]
+    return [from_document("scores", ScoreSheet, library.attachment(name), library.folder) for name in names]
 
 
 def merge_file(library: Library, study: Study, path: Path) -> int:
     """Take in a reader's file, or a CSV of any readers: all of it or none. Gives how many scores were new."""
-    with blaming(path, "cannot be read as scores"):
+    with accessing(path, "cannot be read as scores"):
         return merge(
             library, study, [read_sheet(path)] if path.suffix.lower() == SUFFIX else _from_table(path, library, study)
         )
 
 
-def merge(library: Library, study: Study, sheets: Iterable[Sheet]) -> int:
+def merge(library: Library, study: Study, sheets: Iterable[ScoreSheet]) -> int:
     known = {reader_key(sheet.reader): sheet for sheet in sheets_in(library, study)}
     merged = dict(known)
     for sheet in sheets:
@@ -76,7 +76,7 @@ def merge(library: Library, study: Study, sheets: Iterable[Sheet]) -> int:
     return sum(len(set(sheet.scores) - set(known[key].scores if key in known else ())) for key, sheet in merged.items())
 
 
-def _check(sheet: Sheet, study: Study) -> None:
+def _check(sheet: ScoreSheet, study: Study) -> None:
     if sheet.study != study.id:
         raise CalcMapError(f"these scores are from another study than “{study.title}”")
     if not sheet.reader.strip():
@@ -93,7 +93,7 @@ def _case_names(library: Library) -> dict[int, str]:
     return dict(zip(index.examples.ids.tolist(), index.case_ids, strict=True))
 
 
-def save_scores_table(path: Path, library: Library, study: Study, sheets: Iterable[Sheet]) -> None:
+def save_scores_table(path: Path, library: Library, study: Study, sheets: Iterable[ScoreSheet]) -> None:
     names = _case_names(library)
     rows = [
         (
@@ -113,7 +113,7 @@ def save_scores_table(path: Path, library: Library, study: Study, sheets: Iterab
     )
 
 
-def _from_table(path: Path, library: Library, study: Study) -> list[Sheet]:
+def _from_table(path: Path, library: Library, study: Study) -> list[ScoreSheet]:
     names = _case_names(library)
     places = {frozenset(names.get(case) for case in pair): place for place, pair in enumerate(study.pairs)}
     known = {
@@ -121,7 +121,7 @@ def _from_table(path: Path, library: Library, study: Study) -> list[Sheet]:
     }
     sheets: dict[tuple[str, str], list[Score]] = {}
     for row in read_table(path, ["reader", "score", "pair"], ["reader", "score", "case_a", "case_b"]).rows:
-        with blaming(row.where, "cannot be read"):
+        with accessing(row.where, "cannot be read"):
             if (value := row.number("score")) is None:
                 continue
             reader, pair, showing = row.unquoted("reader"), _place_of(row, places), int(row.number("showing") or 1) - 1
@@ -139,7 +139,7 @@ def _from_table(path: Path, library: Library, study: Study) -> list[Sheet]:
     for (_, reader), scores in sheets.items():
         if len({(s.pair, s.showing) for s in scores}) < len({(s.pair, s.showing, s.value) for s in scores}):
             raise CalcMapError(f"{reader} has two scores for one pair; give the repeat a 2 in a column called showing")
-    return [Sheet(*whose, tuple(scores)) for whose, scores in sheets.items()]
+    return [ScoreSheet(*whose, tuple(scores)) for whose, scores in sheets.items()]
 
 
 def _place_of(row: Row, places: dict[frozenset[str | None], int]) -> int:

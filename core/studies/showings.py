@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from calcmap.core.errors import blaming
+from calcmap.core.errors import accessing
 from calcmap.core.files.folders import data_folder
-from calcmap.core.studies.scores import SUFFIX, Score, Sheet, read_sheet, reader_key, save_sheet
+from calcmap.core.studies.scores import SUFFIX, Score, ScoreSheet, read_sheet, reader_key, save_sheet
 from calcmap.core.studies.study import Pair, Study
 
 
@@ -29,7 +29,7 @@ def _folder(study: Study) -> Path:
     return data_folder() / "scores" / _digest(study.id).hex()
 
 
-def local_sheets(study: Study) -> list[Sheet]:
+def local_sheets(study: Study) -> list[ScoreSheet]:
     """Of those who have read this study on this machine."""
     return [read_sheet(path) for path in sorted(_folder(study).glob(f"*{SUFFIX}"))]
 
@@ -52,7 +52,7 @@ class Reading:
     def __init__(self, study: Study, reader: str, present: Container[int]) -> None:
         """Goes on where this reader stopped. Pairs with a case that is not `present` are passed over."""
         self._path = _folder(study) / f"{_digest(reader_key(reader)).hex()}{SUFFIX}"
-        self.sheet = read_sheet(self._path) if self._path.exists() else Sheet(study.id, reader.strip())
+        self.sheet = read_sheet(self._path) if self._path.exists() else ScoreSheet(study.id, reader.strip())
         self.order = [each for each in showings(study, reader) if all(case in present for case in each.cases)]
         self.position = self.first_unscored
 
@@ -77,7 +77,7 @@ class Reading:
         if current := self.current:
             latest = max((score.time for score in self.sheet.scores), default=0)  # the clock may have been set back
             sheet = self.sheet.merged([Score(current.pair, current.showing, value, max(time.time(), latest + 0.001))])
-            with blaming(self._path.parent, "scores cannot be saved there"):
+            with accessing(self._path.parent, "scores cannot be saved there"):
                 self._path.parent.mkdir(parents=True, exist_ok=True)
             save_sheet(self._path, sheet.merged(read_sheet(self._path).scores) if self._path.exists() else sheet)
             self.sheet, self.position = sheet, self.position + 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.folders import data_folder
@@ -105,7 +105,7 @@ class Quiz:
         return attempt
 
     def _keep(self, record: Record) -> None:
-        with blaming(self._path.parent, "progress cannot be saved there"):
+        with accessing(self._path.parent, "progress cannot be saved there"):
             self._path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self._path, to_document("quiz", record))
         self.record = record

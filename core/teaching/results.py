@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.tables import csv_bytes, read_table
 from calcmap.core.lexicon import Axis, plain, spoken
@@ -54,7 +54,7 @@ def pool_results(paths: Iterable[Path]) -> list[ResultRow]:
     spellings: dict[str, str] = {}
     for path in paths:
         for row in read_table(path, COLUMNS).rows:
-            with blaming(f"{path}, {row.where}", "not a quiz result"):
+            with accessing(f"{path}, {row.where}", "not a quiz result"):
                 result = {column: row.unquoted(column) for column in COLUMNS}
                 result |= {
                     c: plain(result[c]) for c in COLUMNS if c.endswith("_right") or c in ("simulated", "pathology")

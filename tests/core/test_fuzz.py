@@ -27,7 +27,7 @@ from calcmap.core.imaging.shown import Shown
 from calcmap.core.library.exchange import export_library, unpack_library
 from calcmap.core.library.labels import LABEL_COLUMNS, Labels
 from calcmap.core.library.table import CasesTable
-from calcmap.core.studies.scores import Score, Sheet, read_sheet, save_sheet
+from calcmap.core.studies.scores import Score, ScoreSheet, read_sheet, save_sheet
 from calcmap.core.teaching.generated import lesson_of_cases
 from calcmap.core.teaching.lesson import Lesson
 from support.data import DATA, needs_data
@@ -116,7 +116,7 @@ def test_tables_and_scores(cases_table, tmp_path):
     assert survivors(
         table, lambda path: [(Labels.parse(row.cells), row.number("x0")) for row in CasesTable.read(path).rows], 300
     )
-    save_sheet(sheet := tmp_path / "a.calcscores", Sheet("study", "reader", (Score(1, 0, 5.0),)))
+    save_sheet(sheet := tmp_path / "a.calcscores", ScoreSheet("study", "reader", (Score(1, 0, 5.0),)))
     assert survivors(sheet, read_sheet, 200)
 
 

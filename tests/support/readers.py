@@ -5,7 +5,7 @@ from scipy.stats import rankdata
 
 from calcmap.core.features.catalogue import column_of
 from calcmap.core.lexicon import term_agreement
-from calcmap.core.studies.scores import Score, Sheet
+from calcmap.core.studies.scores import Score, ScoreSheet
 
 
 def _ranks(examples, *names):
@@ -41,5 +41,5 @@ def simulated_sheets(study, examples, hidden, noises=(0.7, 0.8, 0.9, 1.0, 1.6, N
                 else np.clip(np.rint(truth[pair] + bias + rng.normal(0, noise)), 0, 10)
             )
             scores.append(Score(pair, showing, float(value), 1.0))
-        sheets.append(Sheet(study.id, f"simulated {'guesser' if noise is None else number + 1}", tuple(scores)))
+        sheets.append(ScoreSheet(study.id, f"simulated {'guesser' if noise is None else number + 1}", tuple(scores)))
     return sheets

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from calcmap.core.errors import CalcMapError
+from calcmap.core.errors import CalcMapError, is_out_of_memory
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,12 +22,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except CalcMapError as error:
         complain(str(error))
         return 1
-    except MemoryError as error:
-        complain(message_for(error))
-        return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # such as `calcmap ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        complain(message_for(error))
+        return 1
     return status or 0

@@ -23,7 +23,7 @@ from pydicom.encaps import encapsulate
 
 from calcmap.core import api
 from calcmap.core.arrays import Array
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.tables import read_table
 from calcmap.core.library.builtin import fill_with_simulated
 from calcmap.core.progress import in_processes
@@ -63,7 +63,7 @@ _LESIONS = 50  # in two views each, enough for an import to use worker processes
 def run(options: Namespace) -> int:
     with _scratch_home() as scratch:
         out = options.out or scratch
-        with blaming(out, "cannot be written"):
+        with accessing(out, "cannot be written"):
             out.mkdir(parents=True, exist_ok=True)
         return report(image_checks(scratch) | _program_checks(scratch, out))
 
