@@ -66,21 +66,22 @@ def _pane(document: Document, shown: Shown) -> Pane:
 class Prepared:
     """A step with its pixels decoded, so that showing it takes no time."""
 
-    step: Step
+    step: Step  # the lesson's own
+    cleaned: Step  # as it is shown
     images: tuple[tuple[Mammogram, Shown], ...]
     picture: Picture | None
 
 
-def prepare(lesson: Lesson, step: Step) -> Prepared:
-    step = without_erased(lesson.library, step)
+def prepare(lesson: Lesson, saved: Step) -> Prepared:
+    step = without_erased(lesson.library, saved)
     images = [load_image(lesson.library, pane.image) for pane in step.panes]
     picture = Picture.of(crop_of(images[step.active], step.cluster)) if step.findings and step.cluster else None
     shown = (Shown.of(image, 0, pane.turn) for image, pane in zip(images, step.panes, strict=True))
-    return Prepared(step, tuple(zip(images, shown, strict=True)), picture)
+    return Prepared(saved, step, tuple(zip(images, shown, strict=True)), picture)
 
 
 def restore(state: AppState, prepared: Prepared, stage: Stage) -> None:
-    step, searching = prepared.step, state.searching
+    step, searching = prepared.cleaned, state.searching
     state.display.set(stage=stage, enhanced=step.enhanced, overlays=step.overlays, outlines=step.outlines)
     documents = [
         Document(
