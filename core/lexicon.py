@@ -67,6 +67,9 @@ TERMS = {
 # DDSM's "pleomorphic" was later split in two, and either of them matches it.
 KINDS_OF_PLEOMORPHIC = ("fine-pleomorphic", "coarse-heterogeneous")
 
+# BI-RADS' measures of a group. Anything longer is regional, unless it follows ducts.
+FEWEST_GROUPED, LONGEST_GROUP_MM = 5, 20
+
 _BLANKS = {"", "n a", "na", "nan", "none", "null", "unknown", "not known", "pending"}
 
 

@@ -10,6 +10,7 @@ from calcmap.core.progress import Progress, silent
 
 class TermModel(Protocol):
     title: ClassVar[str]
+    starts_from_simulation: ClassVar[bool]  # so it knows the encoder's terms without the library's help
 
     @property
     def vocabulary(self) -> tuple[str, ...]: ...

@@ -69,6 +69,8 @@ def choose_settings(examples: Examples, visterms: Array, start: RelevanceParamet
 @dataclass(frozen=True, eq=False)
 class _RelevanceTerms:
     kind: ClassVar[Kind]
+    starts_from_simulation: ClassVar[bool] = False
+
     vocabulary: tuple[str, ...]
     settings: RelevanceParameters
     visterms: Visterms

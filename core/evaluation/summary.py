@@ -37,17 +37,17 @@ def evaluate(library: Library, quick: bool = False, progress: Progress = silent)
     measures, term_models = (
         ([DEFAULT_MEASURE], [DEFAULT_TERM_MODEL]) if quick else (snapshot.measures, list(TERM_MODELS))
     )
-    trials, term_scores = {}, {}
+    trials, term_trials = {}, {}
     for measure, term_model in zip_longest(measures, term_models, fillvalue=DEFAULT_TERM_MODEL):
         trials[measure] = run_trial(library, snapshot, rows, Options(measure=measure, term_model=term_model), progress)
-        term_scores[term_model] = trials[measure].term_scores
+        term_trials[term_model] = trials[measure]
     if library.snapshot().revision != snapshot.revision:
         raise CalcMapError(f"{library.folder}: the library changed during the evaluation; run it again")
 
     retrieval, matching = retrieval_figures(examples, rows, trials, bootstrap)
     labels = [case.labels for case in library.cases(queries.ids)]
     pathology, plots = pathology_figures(queries, labels, trials, bootstrap)
-    tables = [retrieval, pathology, term_figures(queries, term_scores, bootstrap)]
+    tables = [retrieval, pathology, term_figures(queries, term_trials, bootstrap)]
     if not quick and queries.described.any():
         tables += filter(
             None, [relevance_figures(snapshot, rows, bootstrap, progress), svr_figures(snapshot, progress)]

@@ -17,12 +17,15 @@ from calcmap.core.annotation.tuned import PAPER_SETTINGS, TRAINING_CASES, choose
 from calcmap.core.annotation.visterms import Textures, Visterms
 from calcmap.core.arrays import Array
 from calcmap.core.evaluation.bootstrap import Bootstrap, figure, mean_of
+from calcmap.core.evaluation.trials import Trial
 from calcmap.core.learning.examples import ENOUGH_PATIENTS, Examples
+from calcmap.core.lexicon import TERMS, Axis
 from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress, in_parallel
 from calcmap.core.report import Figure, FigureTable
 
 _TERM_COLUMNS = {"map": "Mean average precision", "f_measure": "F-measure"}
+_FIRST_COLUMNS = {"first_recall": "First morphology: mean recall", "first_right": "First morphology: right"}
 _WAYS = {
     "error_direct": "Error, direct",
     "error_concepts": "Error, concepts",
@@ -30,6 +33,7 @@ _WAYS = {
 }
 _TERMS_NOTE = (
     "Over terms with 10 cases or more. For the F-measure, each case gets as many terms as cases have on average."
+    " A term’s recall is the share of its cases for which it is suggested first; chance is always the commonest."
 )
 _PAPER_NOTE = (
     "Error: how often the first category, a whole description, is wrong; ranked directly, or from plain or weighted"
@@ -52,9 +56,31 @@ _VARIANTS = {
 }
 
 
-def term_figures(queries: Examples, scores: Mapping[str, Array], bootstrap: Bootstrap) -> FigureTable:
-    rows = {name: _term_row(queries, score, bootstrap) for name, score in scores.items()}
-    return FigureTable("term_models", "Terms", _TERMS_NOTE, _TERM_COLUMNS, rows | {"chance": _by_chance(queries)})
+def term_figures(queries: Examples, trials: Mapping[str, Trial], bootstrap: Bootstrap) -> FigureTable:
+    rows = {
+        name: _term_row(queries, trial.term_scores, bootstrap) | _first_row(queries, trial.first_morphology, bootstrap)
+        for name, trial in trials.items()
+    }
+    forms = np.flatnonzero(_morphologies(queries))
+    commonest = [queries.vocabulary[term] for term in forms[np.argsort(queries.terms.sum(axis=0)[forms])[-1:]]]
+    always = _first_row(queries, np.array((commonest or [""]) * len(queries), object), bootstrap)
+    rows["chance"] = _by_chance(queries) | {key: Figure(each.value) for key, each in always.items()}
+    return FigureTable("term_models", "Terms", _TERMS_NOTE, _TERM_COLUMNS | _FIRST_COLUMNS, rows)
+
+
+def _morphologies(queries: Examples) -> Array:
+    """(n_terms,): which of the vocabulary are morphologies of the lexicon."""
+    return np.array([term in TERMS and TERMS[term].axis is Axis.MORPHOLOGY for term in queries.vocabulary], bool)
+
+
+def _first_row(queries: Examples, first: Array, bootstrap: Bootstrap) -> dict[str, Figure]:
+    """`first` is the morphology that leads for each query."""
+    forms = _morphologies(queries)
+    truth, named = queries.terms[:, forms], first[:, None] == np.array(queries.vocabulary, object)[forms]
+    common = np.flatnonzero(truth.sum(axis=0) >= ENOUGH_PATIENTS)
+    recalls = [bootstrap.mean(np.where(truth[:, term], named[:, term], np.nan)) for term in common]
+    right = np.where(truth.any(axis=1), (truth & named).any(axis=1), np.nan)
+    return {"first_recall": figure(mean_of(recalls)), "first_right": figure(bootstrap.mean(right))}
 
 
 def _terms_per_case(queries: Examples) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.lexicon import Axis
 from calcmap.core.library.library import Library
 from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress
@@ -26,6 +27,7 @@ class Trial:
     share_malignant: Array
     estimate: Array
     term_scores: Array  # by the vocabulary of the queries
+    first_morphology: Array  # names of terms
 
 
 def run_trial(library: Library, snapshot: Snapshot, rows: Array, options: Options, progress: Progress) -> Trial:
@@ -37,6 +39,7 @@ def run_trial(library: Library, snapshot: Snapshot, rows: Array, options: Option
         np.full(len(rows), np.nan),
         np.full(len(rows), np.nan),
         np.zeros((len(rows), len(vocabulary))),
+        np.full(len(rows), "", object),
     )
     activity = f"Evaluating {options.measure} and {options.term_model}"
     for done, place in enumerate(np.argsort(index.examples.folds[rows], kind="stable")):
@@ -47,6 +50,7 @@ def run_trial(library: Library, snapshot: Snapshot, rows: Array, options: Option
         trial.neighbours[place, : len(found)] = found
         scores = {term.term: term.score for term in findings.terms}
         trial.term_scores[place] = [scores.get(term, 0) for term in vocabulary]
+        trial.first_morphology[place] = next((t.term for t in findings.terms if t.axis is Axis.MORPHOLOGY), "")
         # Every case is scored, also one whose figures the window would withhold.
         held_out = HeldOut.of(query, snapshot)
         count = findings.malignancy or count_malignant(query, held_out, rank(query, held_out, options), ())

@@ -29,7 +29,7 @@ from calcmap.core.storage.database import transaction
 LeftOut = frozenset[int]
 EVERYONE: LeftOut = frozenset()
 # Raise it when training changes: stored models are then passed over, and trained again.
-MODELS_VERSION = 3
+MODELS_VERSION = 4
 _TRAINING_CASES = 6_000
 
 

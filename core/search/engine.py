@@ -1,6 +1,5 @@
 """The one search function."""
 
-from collections import Counter
 from collections.abc import Hashable
 
 import numpy as np
@@ -11,15 +10,15 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.features.comparison import compare
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.layout.neighbourhood import Neighbourhood, lay_out
-from calcmap.core.learning.examples import ENOUGH_PATIENTS
 from calcmap.core.library.library import Library
 from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress, silent
-from calcmap.core.search.findings import Findings, Neighbour, SuggestedTerm
+from calcmap.core.search.findings import Findings, Neighbour
 from calcmap.core.search.held_out import HeldOut
 from calcmap.core.search.pathology import count_malignant, why_no_figure
 from calcmap.core.search.query import MOST_NEIGHBOURS, Options, Query
 from calcmap.core.search.ranking import rank
+from calcmap.core.search.terms import suggest_terms
 from calcmap.core.similarity.protocol import similarity_of
 
 
@@ -62,7 +61,7 @@ def search(
         layout = lay_out(nearest.offsets, index.examples.lesions[rows].tolist(), before)
 
     census = index.patients_with(without=held_out.own)
-    terms = _suggest_terms(query, held_out, options, census, progress) if query.holds_a_cluster else ()
+    terms = suggest_terms(query, held_out, options, census, progress) if query.holds_a_cluster else ()
     no_figure = why_no_figure(query, held_out, census)
     # Refining chooses other cases, and makes none of them more like the query than it is.
     distances = plain.distances_of(rows) if options.refined else np.linalg.norm(nearest.offsets, axis=1)
@@ -82,27 +81,6 @@ def search(
         holds_a_cluster=query.holds_a_cluster,
         fold_left_out=held_out.by_fold,
     )
-
-
-def _suggest_terms(
-    query: Query, held_out: HeldOut, options: Options, census: Counter[object], progress: Progress
-) -> tuple[SuggestedTerm, ...]:
-    """Every term of the other patients, best first, and those with too few examples last."""
-    snapshot = held_out.snapshot
-    model = held_out.model(TERM_MODELS[options.term_model], progress)
-    scores = dict(
-        zip(
-            model.vocabulary,
-            np.mean([model.predict(view) for view in query.views], axis=0).tolist(),
-            strict=True,
-        )
-    )
-    terms = [
-        SuggestedTerm(term, axis, scores.get(term, 0.0), census[term] < ENOUGH_PATIENTS or term not in scores)
-        for term, axis in snapshot.index.axes.items()
-        if census[term]
-    ]
-    return tuple(sorted(terms, key=lambda term: (term.too_few_examples, -term.score, term.term)))
 
 
 def _neighbours(

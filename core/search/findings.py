@@ -27,7 +27,13 @@ class SuggestedTerm:
     term: str
     axis: Axis
     score: float
-    too_few_examples: bool  # then the score means little, and must not be shown as unlikely
+    too_few_examples: bool  # in the library
+    by_simulation: bool = False  # for want of those, the score rests on simulated lesions
+
+    @property
+    def is_ranked(self) -> bool:
+        """Otherwise the score means little, and must not be shown as unlikely."""
+        return self.by_simulation or not self.too_few_examples
 
 
 @dataclass(frozen=True)

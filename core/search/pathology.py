@@ -67,7 +67,7 @@ def count_malignant(query: Query, held_out: HeldOut, ranking: Ranking, terms: Se
 
 
 def _fitting_morphology(terms: Sequence[SuggestedTerm]) -> list[str]:
-    morphology = [term for term in terms if term.axis is Axis.MORPHOLOGY]
+    morphology = [term for term in terms if term.axis is Axis.MORPHOLOGY and term.is_ranked]
     return [term.term for rank, term in enumerate(morphology) if rank == 0 or term.score >= _FITTING_SCORE]
 
 

@@ -58,7 +58,7 @@ class Query:
             tuple(describe(cut_patch(image, each.box, each.frame), each, encoder) for image, each in marked),
             Extent(len(first.calcifications), first.size_mm(first_image.known_spacing())[0]),
             # A library's or a lesson's crop is a recorded lesion, however little of it is detected.
-            any(bool(image.origin) or holds_a_cluster(each, image.known_spacing()) for image, each in marked),
+            any(bool(image.origin) or holds_a_cluster(image, each) for image, each in marked),
             tuple(filter(None, (stated, *(patient_of(image.visit) for image in images)))),
             tuple(image.origin or image.fingerprint for image in images),
             tuple(acquisition or image.acquisition for image in images),

@@ -97,8 +97,9 @@ def pathology_lines(findings: Findings) -> list[str]:
 
 def suggestions_text(findings: Findings, axis: Axis) -> str:
     terms = [term for term in findings.terms if term.axis is axis]
-    best = [f"{spoken(term.term)} {term.score:.2f}" for term in terms if not term.too_few_examples][:4]
-    rare = ", ".join(spoken(term.term) for term in terms if term.too_few_examples)
+    ranked = (term for term in terms if term.is_ranked)
+    best = [f"{spoken(term.term)} {term.score:.2f}{' by simulation' * term.by_simulation}" for term in ranked][:4]
+    rare = ", ".join(spoken(term.term) for term in terms if not term.is_ranked)
     return f"{axis.capitalize()}: {', '.join(best) or 'none'}" + (rare and f" (too few examples: {rare})")
 
 

@@ -103,7 +103,7 @@ def test_every_term_model_learns_a_sites_own_terms(site, name):
     scores = np.array(
         [model.predict(Description(unseen.features[[row]], t)) for row, t in enumerate(unseen.with_textures()[1])]
     )
-    assert model.vocabulary == ("chunky", "dusty", "fine") and 0 <= scores.min() <= scores.max() <= 1
+    assert model.vocabulary[:3] == ("chunky", "dusty", "fine") and 0 <= scores.min() <= scores.max() <= 1
     assert roc_auc_score(unseen.terms[:, 0], scores[:, 0]) > 0.75
 
 

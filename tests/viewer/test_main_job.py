@@ -132,6 +132,17 @@ def test_accepting_pleomorphic_asks_which_and_is_saved_as_a_suggestion(marked, s
     assert not marked.document.cluster.terms
 
 
+def test_choosing_a_distribution_draws_the_extent_on_the_cluster(marked):
+    terms, plain = marked.workspace.findings.distribution, marked.greys()
+    marked.click(terms.rows[0], QPoint(10, 8))
+    cluster = marked.document.cluster
+    length = cluster.size_mm(marked.document.image.spacing)[0]
+    assert terms.grounds.text().startswith(f"{len(cluster.calcifications)} over {length:.0f} ×")
+    assert (marked.greys() != plain).any()
+    marked.click(terms.rows[0], QPoint(10, 8))
+    assert not terms.grounds.isVisible() and (marked.greys() == plain).all()
+
+
 def test_a_term_lights_up_its_cases_and_refining_leaves_the_count(marked):
     row, count = marked.workspace.findings.morphology.rows[0], marked.findings.malignancy
     marked.let_the_map_rest()

@@ -1,5 +1,7 @@
 """Suggested terms, each of which can be lit on the map or accepted."""
 
+from itertools import zip_longest
+
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
@@ -9,8 +11,10 @@ from calcmap.core.search.findings import SuggestedTerm
 from calcmap.viewer import theme
 from calcmap.viewer.qt import menu_text, wrapping_tooltip
 from calcmap.viewer.state import AppState
-from calcmap.viewer.widgets.basics import column, label, row
+from calcmap.viewer.widgets.basics import column, label, row, set_text
 from calcmap.viewer.widgets.painting import Align, painting
+
+_BY_SIMULATION = "Learned from simulated lesions, as fewer than ten patients in the library have it."
 
 
 def accepted_as(state: AppState, term: str) -> list[str]:
@@ -44,7 +48,8 @@ class TermRow(QWidget):
         self.setToolTip(
             wrapping_tooltip(
                 "A suspicious morphology." * bool(term and is_suspicious(term.term)),
-                "Click to light up the cases with this term.",
+                _BY_SIMULATION * bool(term and term.by_simulation),
+                "Click to see its grounds on the cluster, and the cases with this term.",
             )
         )
         self.setVisible(term is not None)
@@ -84,7 +89,8 @@ class TermRow(QWidget):
             if self._state.searching.lit_term == self.term.term:
                 painter.fillRect(area, theme.CONTROL.lighter(140))
             painter.setPen(theme.TEXT if self.term.score >= 0.2 else theme.DIM)
-            name = self.fontMetrics().elidedText(spoken(self.term.term), Qt.TextElideMode.ElideRight, int(split) - 4)
+            name = spoken(self.term.term) + " *" * self.term.by_simulation
+            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(split) - 4)
             painter.drawText(area.adjusted(2, 0, 0, 0), int(Align.AlignVCenter), name)
             painter.fillRect(bar, theme.CONTROL)
             bar.setWidth(bar.width() * self.term.score)
@@ -118,14 +124,15 @@ class TermList(QWidget):
         super().__init__()
         self._state, self._axis = state, axis
         self.rows = [TermRow(state) for _ in range(shown)]
-        self.rare = label(role="dim", wrap=True)
+        self.grounds, self.rare = label(role="caution", wrap=True), label(role="dim", wrap=True)
         self.all = QToolButton()
         self.all.setText("All ▾")
         self.all.setStyleSheet(f"padding: 0 3px; color: {theme.DIM.name()}")
         self.all.setToolTip("Describe the cluster with any term of the lexicon")
         self.all.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.all.clicked.connect(self._offer_all)
-        self.setLayout(column(row(label(axis.capitalize(), "heading"), None, self.all), *self.rows, self.rare, gap=1))
+        heading = row(label(axis.capitalize(), "heading"), None, self.all)
+        self.setLayout(column(heading, *self.rows, self.grounds, self.rare, gap=1))
 
     @property
     def _terms(self) -> list[SuggestedTerm]:
@@ -133,16 +140,22 @@ class TermList(QWidget):
         return [term for term in findings.terms if term.axis is self._axis] if findings else []
 
     def refresh(self) -> None:
-        ranked = iter(term for term in self._terms if not term.too_few_examples)
-        for each in self.rows:
-            each.show_term(next(ranked, None))
-        rare = ", ".join(spoken(term.term) for term in self._terms if term.too_few_examples)
-        self.rare.setText(f"Too few examples: {rare}" if rare else "The library records no such terms.")
-        self.rare.setVisible(bool(rare) or not self._terms)
+        ranked, searching = [term for term in self._terms if term.is_ranked][: len(self.rows)], self._state.searching
+        for each, term in zip_longest(self.rows, ranked):
+            each.show_term(term)
+        is_lit = any(term.term == searching.lit_term for term in self._terms)
+        set_text(self.grounds, searching.grounds.sentence if searching.grounds and is_lit else "")
+        rare = ", ".join(spoken(term.term) for term in self._terms if not term.is_ranked)
+        notes = (
+            "* Rests on simulation: too few real cases" * any(term.by_simulation for term in ranked),
+            rare and f"Too few examples: {rare}",
+            "The library records no such terms." * (not self._terms),
+        )
+        set_text(self.rare, "\n".join(filter(None, notes)))
         self.all.setVisible(not self._state.marking.locked)
 
     def _offer_all(self) -> None:
-        scores = {term.term: f"{term.score:.2f}" for term in self._terms if not term.too_few_examples}
+        scores = {term.term: f"{term.score:.2f}" for term in self._terms if term.is_ranked}
         lexicon = [name for name, term in TERMS.items() if term.axis is self._axis]
         names = tuple(name for name in dict.fromkeys(lexicon + [t.term for t in self._terms]) if name != "pleomorphic")
         if "pleomorphic" in scores:

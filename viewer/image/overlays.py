@@ -6,6 +6,7 @@ from functools import lru_cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
+from calcmap.core.annotation.grounds import Grounds
 from calcmap.core.imaging.erasure import text_boxes
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.marks.model import Calcification, Region
@@ -81,6 +82,20 @@ def draw_marks(painter: QPainter, state: AppState, document: Document, to_screen
                 outlines = [_outline(c) for c in cluster.outside(hidden).calcifications if c.by_hand == by_hand]
                 draw_outlines(painter, outlines, to_screen * QTransform.fromTranslate(1, 1), _SHADOW)
                 draw_outlines(painter, outlines, to_screen, colour if is_query else theme.DIM)
+    if document is state.images.active and state.searching.grounds and state.display.reveals(Stage.TERMS):
+        _draw_grounds(painter, document, state.searching.grounds, to_screen)
+
+
+def _draw_grounds(painter: QPainter, document: Document, grounds: Grounds, to_screen: QTransform) -> None:
+    use_pen(painter, theme.ACCENT, 1.6)
+    for calcification in grounds.calcifications:
+        outline = to_screen.map(_outline(calcification)).boundingRect()
+        radius = math.hypot(outline.width(), outline.height()) / 2 + 4
+        painter.drawEllipse(outline.center(), radius, radius)
+    if grounds.hull:
+        use_pen(painter, theme.TEXT, 1.2, dashed=True)
+        painter.drawPolygon(to_screen.map(polygon(grounds.hull)))
+        draw_ruler(painter, document, grounds.span[0], grounds.span[1], to_screen)
 
 
 def draw_corners(painter: QPainter, state: AppState, document: Document, area: QRectF) -> None:

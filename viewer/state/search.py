@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from calcmap.core.annotation.grounds import Grounds, grounds_for
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.library.crop import Crop, crop_on_screen
 from calcmap.core.library.library import Library
@@ -56,6 +57,7 @@ class Searching(QObject):
         self.selected_view = 0  # 0: the view that matched; then the lesion's others
         self.hovered: Neighbour | None = None
         self.lit_term = ""
+        self.grounds: Grounds | None = None  # of the lit term, on the active cluster
         self.frozen = False  # the answer was given, and is not searched for
         self._asked: SearchRequest | None = None
         self._answered: SearchRequest | None = None
@@ -121,7 +123,20 @@ class Searching(QObject):
 
     def light(self, term: str) -> None:
         self.lit_term = "" if term == self.lit_term else term
+        self._find_grounds()
         self.selection_changed.emit()
+
+    def _find_grounds(self) -> None:
+        self._worker.drop("grounds")
+        self.grounds, term, document = None, self.lit_term, self._images.active
+        if not (term and self.answer and document and (cluster := document.cluster)):
+            return
+
+        def arrive(grounds: Grounds | None) -> None:
+            self.grounds = grounds
+            self.selection_changed.emit()
+
+        self._worker.submit("grounds", lambda _: grounds_for(term, document.image, cluster), arrive)
 
     def show(self, answer: SearchResult | None, obstacle: str = "") -> None:
         """The case under comparison stays so, if the user chose it and it is still among the neighbours."""
@@ -132,6 +147,7 @@ class Searching(QObject):
         self.selected = next((n for n in neighbours if n.case.id == kept), next(iter(neighbours), None))
         self.selected_view = 0
         self._patience.stop()
+        self._find_grounds()
         self.changed.emit()
         self.selection_changed.emit()
 
