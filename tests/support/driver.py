@@ -4,7 +4,16 @@ import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QGraphicsView,
+    QLabel,
+    QLineEdit,
+    QMenu,
+)
 from shiboken6 import isValid
 
 from calcmap.viewer.window import MainWindow
@@ -17,6 +26,11 @@ def texts_in(widget):
     """All that can be read in it, tooltips and titles included."""
     shown = [w for kind in (QLabel, QAbstractButton) for w in widget.findChildren(kind) if w.isVisible()]
     return " | ".join([widget.windowTitle(), *(w.text() + " " + w.toolTip() for w in shown)])
+
+
+def under_the_mouse(widget):
+    """A graphics view takes the mouse and paints in a widget within it."""
+    return widget.viewport() if isinstance(widget, QGraphicsView) else widget
 
 
 class Driver:
@@ -55,7 +69,7 @@ class Driver:
     def let_the_map_rest(self):
         self.qtbot.waitUntil(lambda: self.map.glide.state() == self.map.glide.State.Stopped)
         for _ in range(4):  # each drawing fetches the next few sharp pictures
-            self.map.repaint()
+            under_the_mouse(self.map).repaint()
             self.settle()
 
     @property
@@ -82,6 +96,7 @@ class Driver:
         return self.state.viewport.transform(self.document).map(QPointF(x, y)).toPoint()
 
     def drag(self, widget, points, button=LEFT, modifier=PLAIN, settle=True):
+        widget = under_the_mouse(widget)
         QTest.mousePress(widget, button, modifier, points[0])
         for point in points[1:]:
             QTest.mouseMove(widget, point)
@@ -101,6 +116,7 @@ class Driver:
         self.drag(widget, [point or widget.rect().center()], settle=settle)
 
     def double_click(self, widget, point):
+        widget = under_the_mouse(widget)
         QTest.mouseDClick(widget, LEFT, PLAIN, point)
         QTest.mouseRelease(widget, LEFT, PLAIN, point)
         self.settle()
@@ -117,7 +133,7 @@ class Driver:
             Qt.ScrollPhase.NoScrollPhase,
             False,
         )
-        QApplication.sendEvent(widget, event)
+        QApplication.sendEvent(under_the_mouse(widget), event)
         if settle:
             self.settle()
 
