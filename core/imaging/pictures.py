@@ -1,18 +1,12 @@
 """A patch as an 8-bit picture, windowed on its lesion."""
 
-import io
-from contextlib import suppress
-
 import cv2
 import numpy as np
-from PIL import Image
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.geometry import Box
 from calcmap.core.imaging.greyscale import Voi
 from calcmap.core.imaging.patch import Patch
-
-THUMBNAIL_SIDE = 128
 
 
 def _own_box(patch: Patch, lesion: Box) -> Box:
@@ -35,22 +29,3 @@ def picture(patch: Patch, lesion: Box) -> Array:
     return np.asarray(
         cv2.addWeighted(patch.levels, gain, patch.levels, 0, 127.5 - gain * window.centre, dtype=cv2.CV_8U)
     )
-
-
-def thumbnail(patch: Patch, lesion: Box) -> bytes:
-    """A JPEG of the lesion's box, in its true proportions."""
-    box = _own_box(patch, lesion)
-    sides = np.array([box.width * patch.spacing.x, box.height * patch.spacing.y])
-    size = np.maximum(np.rint(sides / sides.max() * THUMBNAIL_SIDE), 1).astype(int).tolist()
-    method = cv2.INTER_AREA if size[0] < box.width else cv2.INTER_CUBIC
-    small = cv2.resize(picture(patch, lesion)[box.slices], size, interpolation=method)
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
-
-
-def thumbnail_pixels(jpeg: bytes) -> Array:
-    """Black where the bytes are no thumbnail: they may come from a stranger's file."""
-    with suppress(OSError, ValueError):
-        image = Image.open(io.BytesIO(jpeg), formats=["JPEG"])
-        if max(image.size) <= THUMBNAIL_SIDE:
-            return np.asarray(image.convert("L"))
-    return np.zeros((1, 1), np.uint8)

@@ -93,7 +93,7 @@ class Case:
     labels: Labels
     count: int  # of calcifications
     size_mm: tuple[float, float]
-    thumbnail: bytes  # a JPEG of the cluster's box
+    thumbnail: bytes  # a JPEG of its tile
     edited: bool
     simulated: bool
     collection: str = ""  # where it came from, such as a public data set

@@ -16,16 +16,16 @@ from calcmap.core.features.description import Description, describe
 from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Spacing
 from calcmap.core.imaging.mammogram import MAX_PIXELS
 from calcmap.core.imaging.patch import Patch
-from calcmap.core.imaging.pictures import thumbnail
 from calcmap.core.library.case import Case, CaseRecord, NewCase
 from calcmap.core.library.crop import Crop
 from calcmap.core.library.labels import Labels
+from calcmap.core.library.tiles import thumbnail
 from calcmap.core.marks.document import cluster_from_json, cluster_to_json
 from calcmap.core.marks.model import Cluster
 from calcmap.core.storage.tables import Columns, Tables
 
 # Raise it when thumbnails are drawn otherwise: an upgrade then draws the stored ones again.
-PREVIEW_VERSION = 1
+PREVIEW_VERSION = 2
 
 CaseRows = dict[str, Columns]  # some of one case's columns, by table
 
@@ -85,7 +85,7 @@ def preview_rows(crop: Crop) -> CaseRows:
         "length_mm": length,
         "breadth_mm": breadth,
         "edited": crop.cluster.edited,
-        "thumbnail": thumbnail(crop.patch, crop.cluster.box),
+        "thumbnail": thumbnail(crop.patch, crop.cluster),
     }
     return {"cases": {"preview_version": PREVIEW_VERSION}, "previews": preview}
 

@@ -8,7 +8,6 @@ import numpy as np
 import skimage.data
 from sklearn.datasets import load_sample_images
 
-from benchmarks.retrieval import marked_rows
 from calcmap.core.api import (
     Box,
     Library,
@@ -23,7 +22,7 @@ from calcmap.core.api import (
 )
 from calcmap.core.imaging.breast import breast_mask
 from calcmap.core.lexicon import Acquisition
-from support.data import DATA
+from support.data import DATA, marked_rows
 
 PHOTOGRAPHS = ("astronaut", "brick", "camera", "chelsea", "clock", "coffee", "coins", "grass", "gravel", "moon", "page")
 

@@ -11,8 +11,6 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.stats import sem
 
-from benchmarks.harness import report, window_on
-from benchmarks.searching import mark_to_findings
 from calcmap.core.api import (
     Box,
     Library,
@@ -28,12 +26,7 @@ from calcmap.core.api import (
 from calcmap.core.evaluation.bootstrap import Bootstrap, figure
 from calcmap.core.lexicon import Pathology, term_agreement
 from calcmap.core.library.labels import Labels
-from calcmap.core.library.table import CasesTable, marked_row
-from support.data import DATA
-
-
-def marked_rows(name):
-    return [(row, *marked_row(row, DATA / name)) for row in CasesTable.read(DATA / name / "cases.csv").rows]
+from support.data import DATA, marked_rows
 
 
 def top_ten(library, image, box, patient="nobody"):
@@ -142,6 +135,10 @@ def transfer(library, name):
 
 
 def main():
+    # The engine's tests use this module too, and must run where Qt cannot.
+    from benchmarks.harness import report, window_on
+    from benchmarks.searching import mark_to_findings
+
     with tempfile.TemporaryDirectory() as folder:
         import_table(DATA / "cbis-crops" / "cases.csv", folder)
         library = Library(folder)

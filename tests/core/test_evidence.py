@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 
 from benchmarks import evidence as benchmark
-from benchmarks.retrieval import marked_rows
 from calcmap.core.api import Box, Query, mark_region, open_image, search
 from calcmap.core.detection.evidence import holds_a_cluster
 from calcmap.core.detection.regions import toggle_calcification
 from calcmap.core.lexicon import Acquisition
-from support.data import DATA, needs_data
+from support.data import DATA, marked_rows, needs_data
 from support.images import image_of, speckled, tissue
 
 BOX = Box(100, 100, 330, 330)

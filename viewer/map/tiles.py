@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from calcmap.core.imaging.pictures import THUMBNAIL_SIDE
 from calcmap.core.library.case import Case
+from calcmap.core.library.tiles import THUMBNAIL_SIDE
 from calcmap.core.search.wording import case_facts
 from calcmap.core.teaching.stages import Stage
 from calcmap.viewer import theme

@@ -9,11 +9,12 @@ from PySide6.QtGui import QImage, QPolygonF
 
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Box
-from calcmap.core.imaging.pictures import picture, thumbnail_pixels
+from calcmap.core.imaging.pictures import picture
 from calcmap.core.imaging.pyramid import Pyramid
 from calcmap.core.library.case import Case
 from calcmap.core.library.crop import Crop
 from calcmap.core.library.library import Library
+from calcmap.core.library.tiles import thumbnail_pixels
 from calcmap.core.progress import Progress
 from calcmap.viewer.qt import grey_image
 from calcmap.viewer.state.libraries import Libraries
