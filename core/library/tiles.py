@@ -61,7 +61,7 @@ def draw_tile(patch: Patch, cluster: Cluster, side_px: int, field: Field | None 
     tissue, calcium = np.interp(heights, *_UNMARKED) + _shading(values, shown, step), np.zeros_like(heights)
     for area, nearness in marks:
         own = heights[area]
-        peak = max(float(own[nearness > 0.9].max(initial=0)), 1.5)
+        peak = max(float(own[nearness > 0.9].max(initial=0)), 1.0)
         # Its foot is cut off, or the grain round a faint one would be raised with it.
         raised = np.interp(peak, *_MARKED) * np.clip(1.3 * own / peak - 0.3, 0, 1) * nearness
         calcium[area] = np.maximum(calcium[area], raised)

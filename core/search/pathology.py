@@ -17,6 +17,7 @@ from calcmap.core.search.ranking import Ranking
 
 NEAREST_PATIENTS = 10
 NO_CLUSTER = "No cluster here. If you see calcifications, click them to mark them; otherwise draw the box elsewhere."
+UNKNOWN_KIND = "No figure until you say whether this image is film, digital or another kind."
 _FITTING_SCORE = 0.25
 
 
@@ -31,7 +32,7 @@ def why_no_figure(query: Query, held_out: HeldOut, census: Counter[object]) -> s
         return "This image is simulated, so real patients’ outcomes say nothing about it. Open a real image."
     for kind in query.acquisitions:
         if kind is None:
-            return "No figure, as it is not known whether this image is film, digital or another kind; say which it is."
+            return UNKNOWN_KIND
         if (count := census[Fact.OUTCOME, kind]) < ENOUGH_PATIENTS:
             return (
                 f"No figure, as that needs {ENOUGH_PATIENTS} other patients with {kind} images and a known outcome,"
@@ -76,6 +77,4 @@ def caution_for(terms: Sequence[str]) -> str:
     suspicious = next(filter(is_suspicious, terms), None)
     if suspicious is None:
         return ""
-    return (
-        f"{spoken(suspicious).capitalize()} calcifications are suspicious: a low figure is no argument against biopsy."
-    )
+    return f"{spoken(suspicious).capitalize()} is suspicious: this library’s case mix is no argument against biopsy."

@@ -8,7 +8,7 @@ from calcmap.core.marks.model import Cluster
 from calcmap.core.report import counted
 from calcmap.core.search.findings import Findings, Malignancy
 
-CASE_MIX = "This describes the library’s case mix, not a clinical risk."
+CASE_MIX = "The library’s case mix, not a clinical risk."
 WITHOUT_KEY = (
     "This machine lacks the library’s key, so a tenth of its patients are left out, to be sure that this one is."
     " Ask the library’s owner for its key file, and open it."
@@ -70,13 +70,19 @@ def recorded_text(labels: Labels, terms: bool = True, outcome: bool = True) -> s
     return said and f"Recorded: {said}"
 
 
+def counted_text(malignancy: Malignancy, simulated: bool = False) -> str:
+    """What follows "7 of 10"."""
+    high_risk = f", and {malignancy.high_risk} high risk" if malignancy.high_risk else ""
+    return f"nearest {'simulated ' * simulated}patients were malignant{high_risk}"
+
+
 def count_text(malignancy: Malignancy) -> str:
     high_risk = f", {malignancy.high_risk} high risk" if malignancy.high_risk else ""
     return f"{malignancy.malignant} of the {malignancy.patients} nearest patients malignant{high_risk}"
 
 
 def base_rate_text(malignancy: Malignancy) -> str:
-    return f"Of all its patients with this kind of image: {malignancy.base_rate:.0%}"
+    return f"Whole library, this kind of image: {malignancy.base_rate:.0%}"
 
 
 def estimate_text(malignancy: Malignancy) -> str:
@@ -90,9 +96,7 @@ def pathology_lines(findings: Findings) -> list[str]:
     if (count := findings.malignancy) is None:
         return [findings.no_malignancy_because]
     estimate = estimate_text(count).removesuffix(".")
-    return list(
-        filter(None, (f"{count_text(count)}. {base_rate_text(count)}.", f"{estimate}.", CASE_MIX, count.caution))
-    )
+    return [f"{count_text(count)}. {base_rate_text(count)}.", f"{estimate}.", count.caution or CASE_MIX]
 
 
 def suggestions_text(findings: Findings, axis: Axis) -> str:

@@ -211,6 +211,15 @@ def test_the_pdf_names_the_patient_only_when_asked(marked, tmp_path, details):
     assert ("Lovelace" in text, "774411" in text) == (details, details)
 
 
+def test_the_kind_of_image_can_be_said_beside_the_missing_figure(marked):
+    marked.state.images.correct([marked.document], acquisition=None)
+    marked.settle()
+    outcomes = marked.workspace.findings.outcomes
+    assert marked.findings.malignancy is None and not outcomes.count.isVisible()
+    marked.push("Digital", outcomes)
+    assert outcomes.count.text() == f"{marked.findings.malignancy.malignant} of 10" and not outcomes.kinds.isVisible()
+
+
 def test_saying_whose_image_it_is_leaves_her_cases_out(marked):
     nearest = marked.findings.neighbours[0]
     marked.menu("Whose image is this…")

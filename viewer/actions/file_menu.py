@@ -98,7 +98,7 @@ def _offer_picture(host: Host, part: QWidget) -> None:
 
 def _offer_pdf(host: Host) -> None:
     if (document := host.state.images.active) and document.cluster:
-        views = [(document, document.cluster.frame)]
+        views = [(each, cluster.frame) for each, cluster in host.state.marking.linked(document)]
         when_checked(host.window, host.state, views, partial(PdfDialog, host.window, host.state))
 
 

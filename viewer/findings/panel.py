@@ -28,11 +28,11 @@ class FindingsPanel(QWidget):
         self.accepted, self.how_to = label(role="caution", wrap=True), label(role="dim", wrap=True)
         self.morphology, self.distribution = (
             TermList(state, Axis.MORPHOLOGY, 4),
-            TermList(state, Axis.DISTRIBUTION, 3),
+            TermList(state, Axis.DISTRIBUTION, 2),
         )
         self.outcomes, self.ranked = Outcomes(state, get_real_cases), RankedList(state)
         self._nearest = boxed(column(label("Most similar", "heading"), self.ranked, gap=3, grow=self.ranked))
-        answer = column(self.morphology, self.distribution, self.outcomes, self._nearest, gap=2, grow=self._nearest)
+        answer = column(self.outcomes, self.morphology, self.distribution, self._nearest, gap=4, grow=self._nearest)
         answer.addStretch()
         self._answer = boxed(answer)
         self._dimming = QGraphicsOpacityEffect(self, opacity=0.4)
