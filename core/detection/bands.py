@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
@@ -52,8 +51,8 @@ class Bands:
 
     @cached_property
     def fine_contrast(self) -> Array:
-        return cv2.divide(self.fine - self.medium, self.fine_noise)
+        return np.asarray((self.fine - self.medium) / self.fine_noise)
 
     @cached_property
     def medium_contrast(self) -> Array:
-        return cv2.divide(self.medium - self.broad, self.medium_noise)
+        return np.asarray((self.medium - self.broad) / self.medium_noise)

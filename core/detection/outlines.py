@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
 from calcmap.core.imaging.patch import GRID_MM
+from calcmap.core.opencv.morphology import Accuracy, Vertices, bounding_box, contours, depths, disc, labelled, opened
+from calcmap.core.opencv.polygons import area_of, centroid
+from calcmap.core.opencv.resampling import Interpolation, resized
 
 _REACH = round(1.6 / GRID_MM)
-_BACKGROUND = cv2.getStructuringElement(
-    cv2.MORPH_ELLIPSE, (21, 21)
-)  # 1.5 mm: no speck holds this disc, even with its blur
+_BACKGROUND = disc(21)  # 1.5 mm: no speck holds this disc, even with its blur
 _ZOOM = 4
 # Two peaks are one calcification where the dip between them stays above this share of the lower.
 _SAME_ABOVE = 0.8
@@ -57,14 +57,14 @@ class _Window:
         self.x, self.y = map(int, peak - self.corner)
         self.noise = float(bands.medium_noise[peak[1], peak[0]])
         # An opening follows the troughs of the noise, about one SD under the true background.
-        background = cv2.morphologyEx(bands.medium[y0:y1, x0:x1], cv2.MORPH_OPEN, _BACKGROUND) + self.noise
+        background = opened(bands.medium[y0:y1, x0:x1], _BACKGROUND) + self.noise
         self.height = bands.fine[y0:y1, x0:x1] - background
         self.top = float(self.height[self.y, self.x])
 
     def _flood(self, share: float, allowed: Array | bool = True) -> tuple[Array, float]:
         """The pixels joined to the peak above a share of its height, and that level."""
         level = self.top - (1 - share) * max(self.top, self.noise)
-        labels = cv2.connectedComponents(((self.height > level) & allowed).view(np.uint8))[1]
+        labels = labelled((self.height > level) & allowed)
         return labels == labels[self.y, self.x], level
 
     def joins(self, others: Array) -> Array:
@@ -77,7 +77,7 @@ class _Window:
         longest = np.interp(self.top / self.noise, (5, 14), (0.55, 3.0)) / GRID_MM
         for share in (0.5, 0.6, 0.7, 0.8, 0.9):
             inside, level = self._flood(share, allowed)
-            x, y, width, height = cv2.boundingRect(inside.view(np.uint8))
+            x, y, width, height = bounding_box(inside)
             if max(width, height) <= longest:
                 break
         above = np.where(inside, self.height - level, -np.abs(self.height - level))
@@ -86,25 +86,17 @@ class _Window:
 
     def _nearest(self, peaks: Array) -> Array:
         """The distance from each pixel to the nearest of these peaks."""
-        free = np.ones(self.height.shape, np.uint8)
+        free = np.ones(self.height.shape, bool)
         x, y = (peaks - self.corner).T
-        free[y, x] = 0
-        return cv2.distanceTransform(free, cv2.DIST_L2, 5)
+        free[y, x] = False
+        return depths(free, Accuracy.FAIR)
 
 
 def trace(above: Array, zoom: int) -> Array:
     """The outline of the largest piece above zero, to a fraction of a pixel."""
-    enlarged = cv2.resize(above, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-    contours, _ = cv2.findContours((enlarged > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    largest = max(contours, key=cv2.contourArea, default=None)
-    if largest is None or cv2.contourArea(largest) < zoom**2 / 2:
+    enlarged = resized(above, (zoom * above.shape[1], zoom * len(above)), Interpolation.CUBIC)
+    largest = max(contours(enlarged > 0, Vertices.TURNS), key=area_of, default=None)
+    if largest is None or area_of(largest) < zoom**2 / 2:
         y, x = np.unravel_index(np.argmax(above), above.shape)
         return np.asarray(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2 + (x, y))
-    return np.asarray((largest[:, 0] + 0.5) / zoom - 0.5)
-
-
-def centroid(outline: Array) -> Array:
-    moments = cv2.moments((outline - outline[0]).astype(np.float32))
-    if moments["m00"] == 0:
-        return np.asarray(outline.mean(axis=0))
-    return np.asarray(outline[0] + np.array([moments["m10"], moments["m01"]]) / moments["m00"])
+    return np.asarray((largest + 0.5) / zoom - 0.5)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
@@ -13,6 +12,7 @@ from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import cut_patch
 from calcmap.core.marks.model import Calcification
+from calcmap.core.opencv.morphology import bounding_box, eroded, square
 from calcmap.core.progress import in_parallel
 
 # Weaker proposals are not offered: from this score, a normal breast has well under one.
@@ -39,8 +39,7 @@ def survey(image: Mammogram, frame: int | None = None) -> Survey:
     spacing = image.known_spacing()
     mask = breast_mask(image.frame(frame), spacing)
     if not mask.all():
-        skin = np.ones((2 * round(_SKIN_MM / MASK_MM) + 1,) * 2, np.uint8)
-        mask = cv2.erode(mask.view(np.uint8), skin, borderType=cv2.BORDER_CONSTANT, borderValue=0).view(bool)
+        mask = eroded(mask, square(2 * round(_SKIN_MM / MASK_MM) + 1), from_edges=True)
     # Strips are cut to the breast, fit in the processor's cache, and run side by side.
     height = round(_STRIP_MM / MASK_MM)
     strips = in_parallel(lambda top: _search_strip(image, frame, mask, top, height), range(0, len(mask), height))
@@ -49,7 +48,7 @@ def survey(image: Mammogram, frame: int | None = None) -> Survey:
 
 
 def _search_strip(image: Mammogram, frame: int | None, mask: Array, top: int, height: int) -> list[Calcification]:
-    x, y, width, rows = cv2.boundingRect(mask[top : top + height].view(np.uint8))
+    x, y, width, rows = bounding_box(mask[top : top + height])
     if not width:
         return []
     scale = np.array([image.columns / mask.shape[1], image.rows / mask.shape[0]])

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.regions import outline_points, region_mask
 from calcmap.core.imaging.patch import Patch
 from calcmap.core.marks.model import Calcification, Cluster
+from calcmap.core.opencv.morphology import bounding_box
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Scene:
 
     def region(self) -> tuple[Array, list[Array]]:
         """The samples of the box round the region, and the outlines as counted from its corner."""
-        left, top, width, height = cv2.boundingRect(self.inside.view(np.uint8))
+        left, top, width, height = bounding_box(self.inside)
         return self.values[top : top + height, left : left + width], [each - (left, top) for each in self.outlines]
 
 

@@ -6,11 +6,11 @@ The filter's weights come from packaging/train_speck_filter.py.
 from functools import cache
 from importlib.resources import files
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
+from calcmap.core.opencv.morphology import dilated, square
 
 _CANDIDATE_CONTRAST = 2.6
 _SIDE = 11
@@ -20,8 +20,8 @@ _BATCH = 4096
 
 def candidate_peaks(bands: Bands, where: Array | None = None, contrast: float = _CANDIDATE_CONTRAST) -> Array:
     """The x and y, on the grid, of every peak that stands above the noise at either scale."""
-    strength = cv2.max(bands.fine_contrast, bands.medium_contrast)
-    peaks = (strength >= cv2.dilate(strength, np.ones((3, 3), np.uint8))) & (strength > contrast)
+    strength = np.maximum(bands.fine_contrast, bands.medium_contrast)
+    peaks = (strength >= dilated(strength, square(3))) & (strength > contrast)
     if where is not None:
         peaks &= where
     y, x = np.divmod(np.flatnonzero(peaks), peaks.shape[1])

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
-from calcmap.core.detection.outlines import centroid
 from calcmap.core.imaging.patch import GRID_MM
+from calcmap.core.opencv.morphology import Accuracy, depths
+from calcmap.core.opencv.polygons import area_of, centroid, convex_hull, polygon_mask, smallest_rectangle
 
 _SURROUND = round(0.6 / GRID_MM)
 _COMPASS = np.exp(2j * np.pi * (np.arange(8) / 8 + 1e-6))
@@ -37,9 +37,9 @@ def measure(bands: Bands, outlines: list[Array]) -> Measurements:
 
 def _shape(outline: Array) -> tuple[float, float, float, float, float]:
     points = (outline - centroid(outline)).astype(np.float32)
-    area = max(cv2.contourArea(points), GRID_MM**2 / 2)
-    breadth, length = np.maximum(sorted(cv2.minAreaRect(points)[1]), GRID_MM)
-    convexity = area / max(cv2.contourArea(cv2.convexHull(points)), area)
+    area = max(area_of(points), GRID_MM**2 / 2)
+    breadth, length = np.maximum(sorted(smallest_rectangle(points).sides), GRID_MM)
+    convexity = area / max(area_of(convex_hull(points)), area)
     return area, length, breadth, irregularity(points), convexity
 
 
@@ -59,16 +59,15 @@ def _brightness(bands: Bands, outline: Array) -> tuple[float, float, float]:
     x0, y0 = np.clip(outline.min(axis=0) - _SURROUND, 0, last).astype(int)
     x1, y1 = np.clip(outline.max(axis=0) + _SURROUND + 1, 0, last).astype(int) + 1
     values = bands.fine[y0:y1, x0:x1]
-    outside = np.ones(values.shape, np.uint8)
-    cv2.fillPoly(outside, [np.rint((outline - (x0, y0)) * 16).astype(np.int32)], 0, shift=4)
-    gap = cv2.distanceTransform(outside, cv2.DIST_L2, 3) * GRID_MM
-    inside, ring = outside == 0, (gap > 0.25) & (gap < 0.6)
+    inside = polygon_mask(values.shape, outline - (x0, y0))
+    gap = depths(~inside, Accuracy.ROUGH) * GRID_MM
+    ring = (gap > 0.25) & (gap < 0.6)
     if not (inside.any() and ring.any()):
         return 1.0, 0.0, 1.0
     noise = float(bands.medium_noise[y0:y1, x0:x1][ring].mean())
     background = float(np.median(values[ring]))
     contrast = max(float(values[inside].max()) - background, noise)
-    depth = cv2.distanceTransform(inside.view(np.uint8), cv2.DIST_L2, 3)
+    depth = depths(inside, Accuracy.ROUGH)
     core, wall, halo = (
         depth > 0.6 * depth.max(),
         inside & (depth <= 0.45 * depth.max()),

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from scipy.spatial import Delaunay
 
 from calcmap.core.arrays import Array
+from calcmap.core.opencv.morphology import Accuracy, Vertices, contours, depths
+from calcmap.core.opencv.polygons import area_of, convex_hull, line_mask, moments, perimeter_of, polygon_mask
 
 _CANVAS = 160  # pixels along the cluster, whatever its size
 _BOUNDARY_POINTS = 128
@@ -27,7 +28,7 @@ class Arrangement:
 
 def arrange(centres: Array, outlines: Sequence[Array]) -> Arrangement:
     edges = triangulate(centres)
-    hull = cv2.convexHull(np.concatenate(outlines).astype(np.float32))[:, 0].astype(float)
+    hull = convex_hull(np.concatenate(outlines)).astype(float)
     return Arrangement(centres, edges, hull, _region(centres, outlines, edges, hull))
 
 
@@ -55,27 +56,16 @@ def _region(centres: Array, outlines: Sequence[Array], edges: Array, hull: Array
     middle = (hull.min(axis=0) + hull.max(axis=0)) / 2
 
     def on_canvas(points: Array) -> Array:
-        return np.asarray(np.rint(((points - middle) * scale + half) * 16), np.int32)
+        return np.asarray((points - middle) * scale + half)
 
-    empty = np.ones(2 * half[::-1] + 1, np.uint8)
-    for outline in outlines:
-        cv2.fillPoly(empty, [on_canvas(outline)], 0, shift=4)
-    short = edges[lengths <= lengths.mean() * 1.001]
-    cv2.polylines(empty, list(on_canvas(centres[short])), False, 0, thickness=2, shift=4)
-    dilated = cv2.distanceTransform(empty, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) <= radius
-    closed = cv2.distanceTransform(dilated.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) > radius
+    shape, short = 2 * half[::-1] + 1, edges[lengths <= lengths.mean() * 1.001]
+    joined = polygon_mask(shape, *map(on_canvas, outlines)) | line_mask(shape, on_canvas(centres[short]))
+    # A closing by way of distances takes no longer with a wide disc than with a narrow one.
+    grown = depths(~joined, Accuracy.EXACT) <= radius
+    region = (depths(grown, Accuracy.EXACT) > radius) | joined
     # Traced at twice the size, so that a piece one pixel wide still has an area.
-    doubled = (closed | (empty == 0)).repeat(2, axis=0).repeat(2, axis=1)
-    contours, _ = cv2.findContours(doubled.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_TC89_L1)
-    return tuple(((contour[:, 0] - 0.5) / 2 - half) / scale + middle for contour in contours)
-
-
-def area_of(polygon: Array) -> float:
-    return cv2.contourArea((polygon - polygon[0]).astype(np.float32))
-
-
-def perimeter_of(polygon: Array) -> float:
-    return cv2.arcLength((polygon - polygon[0]).astype(np.float32), closed=True)
+    pieces = contours(region.repeat(2, axis=0).repeat(2, axis=1), Vertices.DOMINANT)
+    return tuple(((piece - 0.5) / 2 - half) / scale + middle for piece in pieces)
 
 
 def enclosing_ellipse(points: Array) -> tuple[Array, Array]:
@@ -118,7 +108,7 @@ def geometric_features(arrangement: Arrangement) -> dict[str, float]:
 def _moments(region: Sequence[Array]) -> tuple[Array, float]:
     """The centroid and Hu's first invariant, of all the pieces together."""
     origin = region[0][0]
-    pieces = [cv2.moments((piece - origin).astype(np.float32)) for piece in region]
+    pieces = [moments(piece - origin) for piece in region]
     m00, m10, m01, m20, m02 = (sum(piece[key] for piece in pieces) for key in ("m00", "m10", "m01", "m20", "m02"))
     if m00 <= 0:
         return origin, 1 / (2 * np.pi)

@@ -3,13 +3,14 @@
 Each calcification counts by how surely it is one, so a speck at the threshold moves nothing abruptly.
 """
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
 from calcmap.core.features.calcifications import Measurements
 from calcmap.core.imaging.patch import GRID_MM, blur
+from calcmap.core.opencv.filters import gradients
+from calcmap.core.opencv.morphology import bounding_box
 
 
 def _mean(values: Array, weights: Array) -> float:
@@ -66,7 +67,7 @@ def spread_features(centres: Array, each: Measurements, confidence: Array) -> di
 
 def pixel_features(bands: Bands, inside: Array) -> dict[str, float]:
     """What the marks cannot hold: specks too faint to outline, and the tissue that they lie in."""
-    x, y, width, height = cv2.boundingRect(inside.view(np.uint8))
+    x, y, width, height = bounding_box(inside)
     area = slice(y, y + height), slice(x, x + width)
     rows, columns = np.indices((height, width), sparse=True, dtype=np.float32)
     # The middle of the region counts most, as its edge is wherever the hand stopped.
@@ -89,7 +90,7 @@ def pixel_features(bands: Bands, inside: Array) -> dict[str, float]:
         squares = band * band
         features[f"peakedness_{index}"] = float(np.log(mean(squares) + 1e-3))
         features[f"brightness_{index}"] = float(np.arcsinh(mean(squares * band) / (mean(squares) + 1e-3) ** 1.5))
-        dx, dy = cv2.Sobel(band, -1, 1, 0), cv2.Sobel(band, -1, 0, 1)
+        dx, dy = gradients(band)
         xx, yy, xy = (blur(product, 0.3 * 2**index) for product in (dx * dx, dy * dy, dx * dy))
         features[f"streakiness_{index}"] = mean(np.hypot(xx - yy, 2 * xy)) / (mean(xx + yy) + 1e-9)
     return features

@@ -2,10 +2,12 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
+from skimage.filters import gabor_kernel
 
 from calcmap.core.arrays import Array
+from calcmap.core.opencv.filters import box_blur, correlated, gradients, magnitude
+from calcmap.core.opencv.resampling import Interpolation, resized
 
 SIDE = 256
 GRID = 5
@@ -23,7 +25,7 @@ TEXTURE_COLUMNS = {
 def region_textures(values: Array) -> Array:
     """25 regions by 120 values, of a lesion's pixels scaled to 256 × 256 as in the paper."""
     shrinking = values.size > SIDE**2
-    image = cv2.resize(values, (SIDE, SIDE), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+    image = resized(values, (SIDE, SIDE), Interpolation.AREA if shrinking else Interpolation.LINEAR)
     image = (image - image.mean()) / max(float(image.std()), 1e-6)
     gabor = np.stack([_means(energy, GRID).ravel() for energy in _gabor_energies(image)], axis=1)
     tamura = [_regions(partial) for partial in (_coarseness(image), _directionality(image), _contrast(image))]
@@ -31,7 +33,7 @@ def region_textures(values: Array) -> Array:
 
 
 def _means(image: Array, side: int) -> Array:
-    return cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)
+    return resized(image, (side, side), Interpolation.AREA)
 
 
 def _regions(partial: Array) -> Array:
@@ -42,10 +44,13 @@ def _regions(partial: Array) -> Array:
 
 @cache
 def _gabor_kernels() -> list[tuple[Array, Array]]:
-    """The even and odd kernel of four directions, at a wavelength of four pixels."""
+    """The even and odd kernel of four directions, 7 × 7 and at a wavelength of four pixels."""
     kernels = []
     for angle in np.arange(4) * np.pi / 4:
-        even, odd = (cv2.getGaborKernel((7, 7), 1.7, angle, 4, 1, phase, cv2.CV_32F) for phase in (0, np.pi / 2))
+        wide = gabor_kernel(1 / 4, angle, sigma_x=1.7, sigma_y=1.7, dtype=np.complex64)
+        middle = len(wide) // 2
+        kernel = wide[middle - 3 : middle + 4, middle - 3 : middle + 4]
+        even, odd = kernel.real, kernel.imag
         kernels.append(((even - even.mean()) / np.abs(even).sum(), odd / np.abs(odd).sum()))
     return kernels
 
@@ -53,7 +58,7 @@ def _gabor_kernels() -> list[tuple[Array, Array]]:
 def _gabor_energies(image: Array) -> list[Array]:
     energies = []
     for _ in range(3):
-        energies += [cv2.magnitude(*(cv2.filter2D(image, -1, kernel) for kernel in pair)) for pair in _gabor_kernels()]
+        energies += [magnitude(*(correlated(image, kernel) for kernel in pair)) for pair in _gabor_kernels()]
         image = _means(image, len(image) // 2)
     return energies
 
@@ -63,25 +68,25 @@ def _coarseness(image: Array) -> Array:
     best, size = np.zeros_like(image), np.zeros_like(image)
     for exponent in range(1, 6):
         half = 2 ** (exponent - 1)
-        mean = cv2.copyMakeBorder(cv2.blur(image, (2 * half + 1,) * 2), *(half,) * 4, cv2.BORDER_REPLICATE)
-        across = cv2.absdiff(mean[half:-half, 2 * half :], mean[half:-half, : -2 * half])
-        down = cv2.absdiff(mean[2 * half :, half:-half], mean[: -2 * half, half:-half])
+        mean = np.pad(box_blur(image, 2 * half + 1), half, mode="edge")
+        across = np.abs(mean[half:-half, 2 * half :] - mean[half:-half, : -2 * half])
+        down = np.abs(mean[2 * half :, half:-half] - mean[: -2 * half, half:-half])
         # Breast tissue gains contrast with size, so without the root the largest window would always win.
-        difference = cv2.max(across, down) / np.float32(np.sqrt(half))
+        difference = np.maximum(across, down) / np.float32(np.sqrt(half))
         size[difference > best] = exponent
-        best = cv2.max(best, difference)
+        best = np.maximum(best, difference)
     return _means(size, GRID * _CELL)
 
 
 def _directionality(image: Array) -> Array:
     """How far the gradients in each cell agree on one direction, from 0 to 1."""
-    dx, dy = cv2.Sobel(image, -1, 1, 0), cv2.Sobel(image, -1, 0, 1)
+    dx, dy = gradients(image)
     xx, yy, xy = (_means(product, GRID * _CELL) for product in (dx * dx, dy * dy, dx * dy))
     return np.asarray(np.hypot(xx - yy, 2 * xy) / (xx + yy + 1e-9))
 
 
 def _contrast(image: Array) -> Array:
     """The logarithm of each cell's SD over the fourth root of its kurtosis."""
-    squares = np.square(image - cv2.blur(image, (13, 13)))
+    squares = np.square(image - box_blur(image, 13))
     variance, fourth = (_means(power, GRID * _CELL) + 1e-8 for power in (squares, squares * squares))
     return np.asarray(np.log(variance / fourth**0.25))

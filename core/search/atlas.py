@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
+from scipy.cluster.vq import kmeans2
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Point
 from calcmap.core.layout.landmarks import AtlasLayout, clearances, lay_out_all
-from calcmap.core.learning.kernels import squared_distances
 from calcmap.core.lexicon import plain, spoken
 from calcmap.core.library.index import Index
 from calcmap.core.library.labels import Labels
@@ -80,18 +79,22 @@ class Atlas:
         return float(x), float(y)
 
 
+def patches(places: Array, most: int) -> tuple[Array, Array]:
+    """The k-means centres, and the number of each place’s. Importing scikit-learn would take longer than the atlas."""
+    count = min(most, len(np.unique(places, axis=0)))
+    centres, patch_of = kmeans2(places, count, iter=30, minit="++", seed=0)
+    return centres, patch_of
+
+
 def _regions(index: Index, places: Array) -> tuple[tuple[Point, str], ...]:
     """Patches of the plane, each named by the morphology and distribution that prevail in it."""
     rows = np.arange(0, len(places), max(1, len(places) // 5000))
     count = min(_MOST_REGIONS, len(rows) // 15)
     if not count:
         return ()
-    cv2.setRNGSeed(0)
-    criteria = (cv2.TERM_CRITERIA_MAX_ITER, 30, 0.0)
-    centres = cv2.kmeans(places[rows], count, np.zeros(0, np.int32), criteria, 1, cv2.KMEANS_PP_CENTERS)[2]
-    region_of = squared_distances(places[rows], centres).argmin(axis=1)
+    centres, region_of = patches(places[rows], count)
     named: dict[str, Point] = {}
-    for region in np.argsort(-np.bincount(region_of, minlength=count)):
+    for region in np.argsort(-np.bincount(region_of)):
         members, words = [index.labels_at(row) for row in rows[region_of == region]], []
         for terms in (
             Counter(t for m in members for t in m.morphology),

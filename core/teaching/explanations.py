@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.detection.outlines import centroid
 from calcmap.core.features.calcifications import irregularity
 from calcmap.core.features.catalogue import column_of
-from calcmap.core.features.geometry import area_of, arrange, enclosing_ellipse
+from calcmap.core.features.geometry import arrange, enclosing_ellipse
 from calcmap.core.learning.examples import Examples, once_each
+from calcmap.core.opencv.polygons import area_of, centroid
 
 _BINS = 18
 

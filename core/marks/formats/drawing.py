@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.geometry import Box, Point, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.marks.model import Region, Shape, as_points
+from calcmap.core.opencv.polygons import simplified
 
 _SEPARATE_BEYOND_MM = 10.0
 
@@ -64,7 +64,7 @@ def assemble(
     for outline in outlines:
         region = Region(Shape.LASSO, as_points(outline))
         inside = np.array([region.contains(point) for point in as_points(loose)], bool)
-        simple = cv2.approxPolyDP(outline.astype(np.float32), 0.3, closed=True)[:, 0]
+        simple = simplified(outline, 0.3)
         clusters.append(DrawnCluster(simple.astype(float) if len(simple) > 2 else outline, loose[inside], frame))
         loose = loose[~inside]
     groups = np.zeros(len(loose), int)

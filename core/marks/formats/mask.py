@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from calcmap.core.errors import CalcMapError
@@ -10,6 +9,7 @@ from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.raster import raster_format
 from calcmap.core.marks.formats.drawing import LARGEST_SPOT_MM, Drawing, MarksFormat, assemble
+from calcmap.core.opencv.morphology import Vertices, contours
 
 
 def read_mask(path: Path, image: Mammogram) -> Drawing:
@@ -17,16 +17,15 @@ def read_mask(path: Path, image: Mammogram) -> Drawing:
     values = mask.frame().pixels
     counts = np.bincount(values.ravel())
     background = int(counts.argmax())
-    distance = cv2.absdiff(values, np.full_like(values, background))
+    distance = np.maximum(values, background) - np.minimum(values, background)  # unsigned, so never below zero
     # A JPEG smears a mask's edges; a mask of labels has a few values, each of them marked.
     smeared = np.count_nonzero(counts) > 16
     if smeared and np.mean((distance > 0.1 * distance.max()) & (distance < 0.9 * distance.max())) > 0.02:
         raise CalcMapError("this is a picture with many greys, not a mask")
     marked = distance > distance.max() // (2 if smeared else 16)
-    contours, _ = cv2.findContours(marked.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     pixel_mm = image.known_spacing().x * image.columns / mask.columns
     outlines, points = [], []
-    for contour in sorted((contour[:, 0] for contour in contours), key=len, reverse=True):
+    for contour in sorted(contours(marked, Vertices.ALL), key=len, reverse=True):
         if np.ptp(contour, axis=0).max() * pixel_mm > LARGEST_SPOT_MM:
             outlines.append(contour.astype(float))
         else:
