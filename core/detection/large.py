@@ -16,7 +16,7 @@ from calcmap.core.opencv.polygons import (
     convex_hull,
     ellipse_outline,
     fitted_ellipse,
-    polygon_mask,
+    hull_mask,
     signed_distances,
 )
 
@@ -72,7 +72,7 @@ def _lumps(bands: Bands, where: Array) -> Iterator[Found]:
 
 def _lumps_within(values: Array, steepness: Array, edge: Array, corner: Array) -> Iterator[Found]:
     """Of the outlines at several heights above a plane through the surroundings, the sharpest."""
-    inside = polygon_mask(values.shape, convex_hull(edge))
+    inside = hull_mask(values.shape, edge)
     y, x = np.nonzero(~inside[::2, ::2])
     if len(x) < 10:
         return

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import Delaunay
+from skimage.morphology import isotropic_closing
 
 from calcmap.core.arrays import Array
-from calcmap.core.opencv.morphology import Accuracy, Vertices, contours, depths
+from calcmap.core.opencv.morphology import Vertices, contours
 from calcmap.core.opencv.polygons import area_of, convex_hull, line_mask, moments, perimeter_of, polygon_mask
 
 _CANVAS = 160  # pixels along the cluster, whatever its size
@@ -60,9 +61,7 @@ def _region(centres: Array, outlines: Sequence[Array], edges: Array, hull: Array
 
     shape, short = 2 * half[::-1] + 1, edges[lengths <= lengths.mean() * 1.001]
     joined = polygon_mask(shape, *map(on_canvas, outlines)) | line_mask(shape, on_canvas(centres[short]))
-    # A closing by way of distances takes no longer with a wide disc than with a narrow one.
-    grown = depths(~joined, Accuracy.EXACT) <= radius
-    region = (depths(grown, Accuracy.EXACT) > radius) | joined
+    region = isotropic_closing(joined, radius) | joined
     # Traced at twice the size, so that a piece one pixel wide still has an area.
     pieces = contours(region.repeat(2, axis=0).repeat(2, axis=1), Vertices.DOMINANT)
     return tuple(((piece - 0.5) / 2 - half) / scale + middle for piece in pieces)

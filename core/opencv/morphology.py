@@ -14,7 +14,7 @@ class Accuracy(IntEnum):
 
     ROUGH = cv2.DIST_MASK_3  # within 5%
     FAIR = cv2.DIST_MASK_5  # within 2%
-    EXACT = cv2.DIST_MASK_PRECISE
+    EXACT = cv2.DIST_MASK_PRECISE  # twice as fast as SciPy only on a large mask
 
 
 class Vertices(IntEnum):

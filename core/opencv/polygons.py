@@ -91,6 +91,13 @@ def polygon_mask(shape: Iterable[int], *polygons: Array) -> Array:
     return mask.view(bool)
 
 
+def hull_mask(shape: Iterable[int], pixels: Array) -> Array:
+    """The convex hull of some whole pixels."""
+    mask = np.zeros(tuple(shape), np.uint8)
+    cv2.fillConvexPoly(mask, convex_hull(pixels), (1,))
+    return mask.view(bool)
+
+
 def line_mask(shape: Iterable[int], lines: Array) -> Array:
     """The pixels within about one of any line. `lines` is (n_lines, 2 ends, 2)."""
     mask = np.zeros(tuple(shape), np.uint8)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.cluster.vq import kmeans2
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
@@ -81,6 +80,8 @@ class Atlas:
 
 def patches(places: Array, most: int) -> tuple[Array, Array]:
     """The k-means centres, and the number of each place’s. Importing scikit-learn would take longer than the atlas."""
+    from scipy.cluster.vq import kmeans2  # slow to import
+
     count = min(most, len(np.unique(places, axis=0)))
     centres, patch_of = kmeans2(places, count, iter=30, minit="++", seed=0)
     return centres, patch_of
