@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.matrix import Features
@@ -70,7 +71,7 @@ class MalignancyModel:
         """From one row of features for each view of a lesion."""
         inputs = _with_constant(self.kernel(features) @ self.basis).mean(axis=0)
         log_odds, error = inputs @ self.weights, _Z_95 * np.sqrt(inputs @ self.covariance @ inputs)
-        return Estimate(*(float(_logistic(log_odds + side * error)) for side in (0, -1, 1)))
+        return Estimate(*(float(expit(log_odds + side * error)) for side in (0, -1, 1)))
 
 
 def _familiar_within(kernel: Kernel, examples: Examples) -> float:
@@ -86,16 +87,12 @@ def _with_constant(inputs: Array) -> Array:
     return np.column_stack([inputs, np.ones(len(inputs))])
 
 
-def _logistic(log_odds: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
-
-
 def logistic_fit(inputs: Array, outcomes: Array, importance: Array, penalty: float) -> tuple[Array, Array]:
     """Weights and their covariance, by Newton's method. The last input is the constant, and is left free."""
     prior = np.diag([penalty] * (inputs.shape[1] - 1) + [1e-3])
     weights = np.zeros(inputs.shape[1])
     for _ in range(30):
-        expected = _logistic(inputs @ weights)
+        expected = expit(inputs @ weights)
         curvature = (inputs.T * (importance * expected * (1 - expected))) @ inputs + prior
         step = np.linalg.solve(curvature, inputs.T @ (importance * (outcomes - expected)) - prior @ weights)
         weights += step

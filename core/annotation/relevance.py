@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Self
 
 import numpy as np
+from scipy.special import softmax
 
 from calcmap.core.arrays import Array
 
@@ -102,8 +103,7 @@ class RelevanceModel:
 
     def predict(self, visterms: Array) -> Array:
         """P(w | image) for each row of visterm counts. Each row of the result sums to 1."""
-        logs = visterms @ self.log_visterm_probabilities.T
-        joint = np.exp(logs - logs.max(axis=1, keepdims=True)) @ self.word_probabilities
+        joint = softmax(visterms @ self.log_visterm_probabilities.T, axis=1) @ self.word_probabilities
         return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
 

@@ -37,6 +37,13 @@ _CHOICES: dict[str, tuple[float, ...]] = {
 _USED = {Kind.CMRM: ("beta", "alpha"), Kind.CQL: ("delta", "k", "gamma"), Kind.CBDM: tuple(_CHOICES)}
 
 
+def average_precisions(truth: Array, scores: Array) -> Array:
+    """(n_terms,), from two arrays of (n_cases, n_terms)."""
+    ranked = np.take_along_axis(truth, np.argsort(-scores, axis=0), axis=0)
+    at_each_hit = ranked * ranked.cumsum(axis=0) / np.arange(1, len(ranked) + 1)[:, None]
+    return np.asarray(at_each_hit.sum(axis=0) / ranked.sum(axis=0))
+
+
 def choose_settings(examples: Examples, visterms: Array, start: RelevanceParameters) -> RelevanceParameters:
     """One parameter at a time, by the average precision of the terms of patients who were held out."""
     if examples.patient_count < ENOUGH_PATIENTS:
@@ -54,10 +61,8 @@ def choose_settings(examples: Examples, visterms: Array, start: RelevanceParamet
         for split, (seen, unseen) in enumerate(splits):
             model = RelevanceModel.fit(words[seen], visterms[seen], settings, clusters(split, settings.k))
             scores[unseen] = model.predict(visterms[unseen])
-        ranked = np.take_along_axis(words, np.argsort(-scores, axis=0), axis=0)
-        at_each_hit = ranked * ranked.cumsum(axis=0) / np.arange(1, len(ranked) + 1)[:, None]
         # Weighted by the root of a term's count, so that a term with two cases does not decide.
-        return float((at_each_hit.sum(axis=0) / np.sqrt(ranked.sum(axis=0))).sum())
+        return float(average_precisions(words, scores) @ np.sqrt(words.sum(axis=0)))
 
     best = start
     for name in _USED[start.kind]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from calcmap.core.arrays import Array
 from calcmap.core.layout.mds import classical_mds, distances_between, smacof, stress
@@ -49,8 +50,6 @@ def lay_out_all(points: Array, progress: Progress = silent) -> AtlasLayout:
 
 def clearances(places: Array) -> Array:
     """How wide a thumbnail each case can have without touching that of any case that shows before it."""
-    from scipy.spatial import KDTree  # slow to import
-
     order, room = np.random.default_rng(1).permutation(len(places)), np.full(len(places), np.inf)
     first = 1
     while first < len(places):

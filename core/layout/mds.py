@@ -1,6 +1,7 @@
 """Multidimensional scaling into the plane."""
 
 import numpy as np
+from scipy.linalg import orthogonal_procrustes
 
 from calcmap.core.arrays import Array
 from calcmap.core.learning.kernels import squared_distances
@@ -43,5 +44,4 @@ def stress(distances: Array, drawn: Array) -> float:
 
 def turned_to_match(places: Array, shared: Array, targets: Array) -> Array:
     """Rotated or mirrored about the origin, so that the `shared` rows lie as near as can be to `targets`."""
-    left, _, right = np.linalg.svd(places[shared].T @ targets)
-    return np.asarray(places @ left @ right)
+    return np.asarray(places @ orthogonal_procrustes(places[shared], targets)[0])

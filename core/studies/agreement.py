@@ -36,11 +36,10 @@ def kendalls_w(scores: Array) -> tuple[float, float]:
     readers, pairs = scores.shape
     if readers < 2 or pairs < _FEWEST:
         return math.nan, math.nan
-    ranks = stats.rankdata(scores, axis=1) - (pairs + 1) / 2
-    if not ranks.any():
+    if not np.ptp(scores, axis=1).any():
         return math.nan, math.nan
-    w = float(np.square(ranks.sum(axis=0)).sum() / (readers * np.square(ranks).sum()))
-    return w, float(stats.chi2.sf(readers * (pairs - 1) * w, pairs - 1))
+    friedman = stats.friedmanchisquare(*scores.T)
+    return float(friedman.statistic / (readers * (pairs - 1))), float(friedman.pvalue)
 
 
 def _mean(values: Array, axis: int | None = None) -> Array:
@@ -151,16 +150,17 @@ def concordance_table(panel: Panel, chosen: Sequence[str]) -> FigureTable:
 
 
 def reader_map(panel: Panel) -> Plot:
-    """Wei et al.'s figure 6."""
+    """Wei et al.'s figure 6. Two readers with no pair in common have no distance, so the scaling is weighted."""
+    from sklearn.decomposition import KernelPCA  # slow to import
+
     started = np.isfinite(panel.first).sum(axis=1) >= _FEWEST
     guessing = np.random.default_rng(0).integers(0, 11, panel.first.shape[1])
     scores = np.vstack([panel.first[started], consensus(panel.first[started]), guessing])
     distances = np.sqrt(_mean(np.square(scores[:, None] - scores), axis=2))
     weights, distances = np.isfinite(distances) * (1 - np.eye(len(scores))) + 1e-6, np.nan_to_num(distances)
     np.fill_diagonal(weights, 0)
-    centring = np.eye(len(scores)) - 1 / len(scores)
-    sizes, axes = np.linalg.eigh(-centring @ distances**2 @ centring / 2)
-    places = smacof(distances, weights, axes[:, :-3:-1] * np.sqrt(np.maximum(sizes[:-3:-1], 1e-6)), 300)
+    classical = KernelPCA(2, kernel="precomputed", eigen_solver="dense").fit_transform(-(distances**2) / 2)
+    places = smacof(distances, weights, classical, 300)
     names = [*np.array(panel.readers, object)[started], "Mean", "Random"]
     series = tuple(
         Series(name, place[:1], place[1:], style="labelled") for name, place in zip(names, places, strict=True)

@@ -56,8 +56,10 @@ class Evidence:
 
     def by_pairs(self) -> Iterator[Array]:
         """Masks of the pairs to train on."""
-        folds = np.random.default_rng(0).permutation(len(self.pairs)) % _FOLDS
-        return (folds != fold for fold in range(_FOLDS))
+        from sklearn.model_selection import KFold  # slow to import
+
+        rows = np.arange(len(self.pairs))
+        return (np.isin(rows, seen) for seen, _ in KFold(_FOLDS, shuffle=True, random_state=0).split(rows))
 
     def by_cases(self) -> Iterator[Array]:
         masks = (self.pairs.among(seen) for seen, _ in self.examples.splits(_FOLDS))
@@ -170,9 +172,10 @@ def _errors(
 
 def _clearly_lower(errors: Array, others: Array) -> bool:
     """By a margin that matters, and that chance would rarely give on these same pairs."""
+    from scipy.stats import sem  # slow to import
+
     gains = others - errors
-    standard_error = gains.std(ddof=1) / np.sqrt(len(gains))
-    return bool(gains.mean() > max(_CLEAR_SHARE * others.mean(), _CLEAR_STANDARD_ERRORS * standard_error))
+    return bool(gains.mean() > max(_CLEAR_SHARE * others.mean(), _CLEAR_STANDARD_ERRORS * sem(gains)))
 
 
 def _refuse_unless_it_predicts(snapshot: Snapshot, evidence: Evidence, measure: str, progress: Progress) -> None:

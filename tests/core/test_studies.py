@@ -98,10 +98,12 @@ def test_a_bad_file_of_scores_is_refused_whole(site, study, tmp_path, lines, cau
     assert not scores.sheets_in(site, study)
 
 
-def test_the_statistics_against_scipy():
+def test_the_statistics_against_their_formulas():
     ratings = np.clip(np.rint(np.random.default_rng(0).normal(np.arange(20) / 8, 2, (5, 20))), 0, 4)  # with many ties
-    friedman = stats.friedmanchisquare(*ratings.T)
-    assert kendalls_w(ratings) == pytest.approx((friedman.statistic / (5 * 19), friedman.pvalue))
+    ranks = stats.rankdata(ratings, axis=1) - 10.5
+    w = np.square(ranks.sum(axis=0)).sum() / (5 * np.square(ranks).sum())
+    assert kendalls_w(ratings) == pytest.approx((w, stats.chi2.sf(5 * 19 * w, 19)))
+    assert kendalls_w(ratings[[0, 0]])[0] == pytest.approx(1) and np.isnan(kendalls_w(np.ones((3, 20)))).all()
     gappy = np.where(np.arange(20) < 4, np.nan, ratings[0])
     assert spearman(gappy, ratings[1])[0] == pytest.approx(np.corrcoef(stats.rankdata(ratings[:2, 4:], axis=1))[0, 1])
 
