@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
@@ -14,6 +13,8 @@ from calcmap.core.imaging.geometry import Box, Point
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import GRID_MM, Grid, Patch, cut_patch
 from calcmap.core.marks.model import DEFAULT_SENSITIVITY, Calcification, Cluster, Region, as_points
+from calcmap.core.opencv.morphology import dilated, square
+from calcmap.core.opencv.polygons import polygon_mask, simplified
 
 # The log-odds that a speck needs at sensitivities 0, 0.5 and 1.
 _THRESHOLDS = (5.0, 0.0, -5.0)
@@ -64,14 +65,12 @@ def detect(patch: Patch, cluster: Cluster) -> Cluster:
 
 
 def region_mask(grid: Grid, region: Region) -> Array:
-    mask = np.zeros(grid.values.shape, np.uint8)
-    cv2.fillPoly(mask, [np.rint(grid.from_image(region.polygon) * 16).astype(np.int32)], 1, shift=4)
-    return mask.view(bool)
+    return polygon_mask(grid.values.shape, grid.from_image(region.polygon))
 
 
 def find_calcifications(bands: Bands, where: Array, least_score: float) -> list[Found]:
     """Every calcification whose centre lies in the mask, best first."""
-    around = cv2.dilate(where.view(np.uint8), np.ones((2 * _OVERHANG + 1,) * 2, np.uint8)).view(bool)
+    around = dilated(where, square(2 * _OVERHANG + 1))
     large = find_large(bands, around)
     peaks = candidate_peaks(bands, where)
     scores = score_peaks(bands, peaks)
@@ -85,7 +84,7 @@ def find_calcifications(bands: Bands, where: Array, least_score: float) -> list[
 
 
 def in_image(grid: Grid, found: Found) -> Calcification:
-    outline = cv2.approxPolyDP(found.outline.astype(np.float32), 0.2, closed=True)[:, 0]
+    outline = simplified(found.outline, 0.2)
     (x, y), *points = as_points(
         grid.to_image(np.vstack([found.centre, outline if len(outline) > 3 else found.outline]))
     )
@@ -115,7 +114,7 @@ def _snapped(bands: Bands, spot: Array, snap_mm: float) -> Array:
     strength = np.maximum(bands.fine_contrast[y0:y1, x0:x1], bands.medium_contrast[y0:y1, x0:x1])
     y, x = np.indices(strength.shape)
     distance = np.hypot(x + x0 - spot[0], y + y0 - spot[1]) / reach
-    is_peak = (strength >= cv2.dilate(strength, np.ones((3, 3), np.uint8))) & (distance <= 1)
+    is_peak = (strength >= dilated(strength, square(3))) & (distance <= 1)
     best = np.argmax(np.where(is_peak, np.log1p(np.maximum(strength, 0)) - distance**2, -10 - distance))
     return np.array([x.flat[best] + x0, y.flat[best] + y0])
 

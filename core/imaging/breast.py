@@ -1,11 +1,14 @@
 """Where the breast is, without the air, the film's edges and the labels that lie in it."""
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Spacing
 from calcmap.core.imaging.mammogram import Frame, once_for_each_frame
+from calcmap.core.opencv.filters import box_blur, otsu_threshold
+from calcmap.core.opencv.morphology import Vertices, contours, dilated, disc, opened, square
+from calcmap.core.opencv.polygons import area_of, polygon_mask
+from calcmap.core.opencv.resampling import Interpolation, resized
 
 MASK_MM = 0.5
 _AIR_FROM_MM = 80  # a shorter image is a crop
@@ -21,7 +24,7 @@ def _overview(frame: Frame, spacing: Spacing) -> Array:
     step = max(1, int(MASK_MM / max(spacing.x, spacing.y) / 2))
     levels = frame.grey.analysis_table[frame.pixels[::step, ::step]]
     levels = np.maximum(levels, levels.min(initial=0xFFFF, where=levels > 0))
-    return np.asarray(cv2.resize(levels.astype(np.float32), size, interpolation=cv2.INTER_AREA))
+    return resized(levels.astype(np.float32), size, Interpolation.AREA)
 
 
 @once_for_each_frame
@@ -32,22 +35,12 @@ def breast_mask(frame: Frame, spacing: Spacing) -> Array:
     if threshold is None:
         return np.ones(small.shape, bool)
     # Edges, letters and tape are thinner than this disc, so the opening cuts them loose.
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(12 / MASK_MM) | 1,) * 2)
-    solid = cv2.morphologyEx(
-        (small > threshold).view(np.uint8),
-        cv2.MORPH_OPEN,
-        disc,
-        borderType=cv2.BORDER_CONSTANT,
-        borderValue=0,
-    )
-    contours, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    if not contours:
+    solid = opened(small > threshold, disc(round(12 / MASK_MM) | 1), from_edges=True)
+    if not (pieces := contours(solid, Vertices.TURNS)):
         return np.ones(small.shape, bool)
-    mask = np.zeros(small.shape, np.uint8)
     # A screenshot may hold several breasts. A label is far smaller than any of them.
-    largest = max(map(cv2.contourArea, contours))
-    cv2.drawContours(mask, [each for each in contours if cv2.contourArea(each) >= 0.4 * largest], -1, 1, cv2.FILLED)
-    return mask.view(bool)
+    largest = max(map(area_of, pieces))
+    return polygon_mask(small.shape, *(piece for piece in pieces if area_of(piece) >= 0.4 * largest))
 
 
 def _air_threshold(small: Array) -> float | None:
@@ -56,9 +49,9 @@ def _air_threshold(small: Array) -> float | None:
     if high <= low:
         return None
     scaled = np.clip((small - low) / (high - low), 0, 1)
-    split, _ = cv2.threshold((np.sqrt(scaled) * 255).astype(np.uint8), 0, 1, cv2.THRESH_OTSU)
+    split = otsu_threshold((np.sqrt(scaled) * 255).astype(np.uint8))
     dark = scaled <= ((split + 1) / 255) ** 2
-    texture = np.abs(small - cv2.blur(small, (5, 5)))
+    texture = np.abs(small - box_blur(small, 5))
     if dark.all() or np.median(texture[dark]) > 0.5 * np.median(texture[~dark]):
         return None
     air = np.median(scaled[dark])
@@ -74,10 +67,10 @@ def tissue_mask(frame: Frame, spacing: Spacing) -> Array | None:
         return None
     if length < _LONGER_THAN_A_CROP_MM:
         small = _overview(frame, spacing)
-        structure = np.abs(cv2.blur(small, (3, 3)) - cv2.blur(small, (11, 11)))
+        structure = np.abs(box_blur(small, 3) - box_blur(small, 11))
         if mask.mean() > 0.75 or np.median(structure[~mask]) > 0.2 * np.median(structure[mask]):
             return None
-    return cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)  # with the skin
+    return dilated(mask, square(3))  # with the skin
 
 
 @once_for_each_frame
@@ -94,7 +87,7 @@ def label_free_mask(frame: Frame, spacing: Spacing | None) -> Array | None:
     # A magnified view is as short as a large crop. What tells it from one is the air.
     if length < WHOLE_IMAGE_FROM_MM and mask.all():
         return None
-    return cv2.dilate(mask.view(np.uint8), np.ones((9, 9), np.uint8)).view(bool)
+    return dilated(mask, square(9))
 
 
 def mask_in(box: Box, mask: Array, frame: Frame) -> Array:

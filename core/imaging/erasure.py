@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
@@ -12,6 +11,8 @@ from calcmap.core.imaging.geometry import Box
 from calcmap.core.imaging.mammogram import Frame, Mammogram, once_for_each_frame
 from calcmap.core.imaging.review import recall_review
 from calcmap.core.imaging.text import Text, box_mask, find_text
+from calcmap.core.opencv.filters import gaussian_blur
+from calcmap.core.opencv.resampling import Interpolation, resized
 
 _SURROUNDINGS = 12  # pixels
 _GRAIN = 1.8  # times the median size of the detail round about; with less, more false specks appear beside a fill
@@ -105,7 +106,7 @@ def _filled(pixels: Array, known: Array) -> Array:
 
 
 def _detail(values: Array, sigma: float) -> Array:
-    return np.asarray(cv2.GaussianBlur(values, (0, 0), sigma) - cv2.GaussianBlur(values, (0, 0), 2.3 * sigma))
+    return np.asarray(gaussian_blur(values, sigma) - gaussian_blur(values, 2.3 * sigma))
 
 
 def _spread(values: Array, known: Array) -> Array:
@@ -114,8 +115,6 @@ def _spread(values: Array, known: Array) -> Array:
         return values
     rows, columns = values.shape
     half = (columns + 1) // 2, (rows + 1) // 2
-    sums, weights = (
-        cv2.resize(each, half, interpolation=cv2.INTER_AREA) for each in (values * known, known.astype(np.float32))
-    )
+    sums, weights = (resized(each, half, Interpolation.AREA) for each in (values * known, known.astype(np.float32)))
     coarse = _spread(sums / np.maximum(weights, 1e-6), weights > 1e-6)
-    return np.where(known, values, cv2.resize(coarse, (columns, rows), interpolation=cv2.INTER_LINEAR))
+    return np.where(known, values, resized(coarse, (columns, rows), Interpolation.LINEAR))

@@ -4,18 +4,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 
 # Every image is held as unsigned 16-bit codes, so that any grey scale is one table of this length.
 CODES = 2**16
-
-
-def looked_up(table: Array, codes: Array) -> Array:
-    """The table's entry for each code. OpenCV is four times as fast as NumPy, but reads 16-bit codes only from 5 on."""
-    return np.asarray(cv2.LUT(codes, table) if cv2.getVersionMajor() >= 5 else np.take(table, codes, mode="wrap"))
 
 
 class VoiFunction(StrEnum):

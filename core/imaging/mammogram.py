@@ -15,10 +15,11 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError, SpacingNeededError, blaming
 from calcmap.core.imaging.geometry import Box, Spacing
-from calcmap.core.imaging.greyscale import CODES, GreyScale, Voi, looked_up
+from calcmap.core.imaging.greyscale import CODES, GreyScale, Voi
 from calcmap.core.imaging.review import Review
 from calcmap.core.imaging.windows import automatic_windows
 from calcmap.core.lexicon import Acquisition
+from calcmap.core.opencv.filters import looked_up
 
 MAX_PIXELS = 150_000_000
 MAX_FRAMES = 2_000

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from math import ceil, floor
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
@@ -13,6 +12,8 @@ from calcmap.core.imaging.erasure import text_boxes, without_text
 from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Point, Spacing
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.text import box_mask
+from calcmap.core.opencv.filters import gaussian_blur, short_gaussian_blur
+from calcmap.core.opencv.resampling import Edge, Interpolation, resized, warped
 
 # Context round a lesion: local noise is measured in it, and a reader needs it to judge distribution.
 MARGIN_MM = 10.0
@@ -40,14 +41,12 @@ class Patch:
         values: Array = self.levels.astype(np.float32)
         if steps.max() > 1.2:  # average finer pixels, as a detector of the grid's size would
             sigmas = np.sqrt(np.maximum(steps**2 - 1, 1e-3) / 9)
-            values = cv2.GaussianBlur(values, (0, 0), sigmaX=sigmas[0], sigmaY=sigmas[1])
+            values = gaussian_blur(values, *sigmas)
         to_patch = np.column_stack([np.diag(steps), origin - corner])
-        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        resampled = cv2.warpAffine(values, to_patch, size, flags=flags, borderMode=cv2.BORDER_REFLECT)
+        resampled = warped(values, to_patch, size, Interpolation.CUBIC, Edge.MIRRORED)
         if self.tissue is None:
             return Grid(resampled, origin, steps)
-        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        tissue = cv2.warpAffine(self.tissue.view(np.uint8), to_patch, size, flags=flags, borderMode=cv2.BORDER_REFLECT)
+        tissue = warped(self.tissue.view(np.uint8), to_patch, size, Interpolation.NEAREST, Edge.MIRRORED)
         return Grid(resampled, origin, steps, tissue.view(bool))
 
 
@@ -101,8 +100,7 @@ def blur(values: Array, sigma_mm: float, step_mm: float = GRID_MM) -> Array:
     """A Gaussian blur. A wide one is taken at half the resolution, for a fraction of the time."""
     sigma = sigma_mm / step_mm
     if sigma < 5 or min(values.shape) < 8:
-        width = 2 * ceil(3 * sigma) + 1
-        return cv2.GaussianBlur(values, (width, width), sigma, borderType=cv2.BORDER_REFLECT)
+        return short_gaussian_blur(values, sigma)
     rows, columns = values.shape
-    half = cv2.resize(values, (columns // 2, rows // 2), interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(blur(half, sigma_mm, 2 * step_mm), (columns, rows), interpolation=cv2.INTER_LINEAR)
+    half = resized(values, (columns // 2, rows // 2), Interpolation.LINEAR)
+    return resized(blur(half, sigma_mm, 2 * step_mm), (columns, rows), Interpolation.LINEAR)

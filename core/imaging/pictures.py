@@ -1,12 +1,12 @@
 """A patch as an 8-bit picture, windowed on its lesion."""
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.geometry import Box
 from calcmap.core.imaging.greyscale import Voi
 from calcmap.core.imaging.patch import Patch
+from calcmap.core.opencv.filters import to_eight_bits
 
 
 def _own_box(patch: Patch, lesion: Box) -> Box:
@@ -26,6 +26,4 @@ def picture(patch: Patch, lesion: Box) -> Array:
     """The whole patch at its own resolution."""
     window = lesion_window(patch, lesion)
     gain = 255 / window.width
-    return np.asarray(
-        cv2.addWeighted(patch.levels, gain, patch.levels, 0, 127.5 - gain * window.centre, dtype=cv2.CV_8U)
-    )
+    return to_eight_bits(patch.levels, gain, 127.5 - gain * window.centre)

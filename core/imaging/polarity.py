@@ -2,11 +2,12 @@
 
 from math import ceil
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.text import find_text
+from calcmap.core.opencv.filters import box_blur, gaussian_blur, median_blur
+from calcmap.core.opencv.morphology import dilated, square
 
 _OVERVIEW_SIDE = 128
 _LARGEST_CROP = 1200  # pixels a side
@@ -50,8 +51,8 @@ def _trimmed(pixels: Array) -> Array:
 
 def _air_share(overview: Array) -> float:
     """The share of the picture that is smooth, about as bright as anything in it, and lies in its corners."""
-    smooth = cv2.medianBlur(overview, 3)
-    texture = cv2.blur(np.abs(overview - cv2.blur(smooth, (3, 3))), (3, 3))
+    smooth = median_blur(overview)
+    texture = box_blur(np.abs(overview - box_blur(smooth, 3)), 3)
     bright = smooth > overview.max() - 0.3 * (overview.max() - np.percentile(smooth, 3))
     if bright.all():
         return 0.0
@@ -64,7 +65,7 @@ def _air_share(overview: Array) -> float:
 def _has_bright_specks(values: Array, times: float) -> bool:
     """Calcium makes bright specks, small and large, and nothing in a breast makes strong dark ones."""
     for sigma in (1.2, 2.0):
-        smooth = cv2.GaussianBlur(values, (0, 0), sigma)
+        smooth = gaussian_blur(values, sigma)
         if _speck_height(smooth, sigma) <= times * _speck_height(-smooth, sigma):
             return False
     return True
@@ -73,7 +74,9 @@ def _has_bright_specks(values: Array, times: float) -> bool:
 def _speck_height(smooth: Array, sigma: float) -> float:
     """How far the best peaks stand above a ring round each. The first two may be pinholes in a film."""
     radius = round(2.5 * sigma)
-    ring = cv2.circle(np.zeros((2 * radius + 1,) * 2, np.uint8), (radius, radius), radius, 1)
-    heights = (smooth - cv2.dilate(smooth, ring))[radius:-radius, radius:-radius]
-    peaks = heights[(heights > 0) & (heights >= cv2.dilate(heights, np.ones((5, 5), np.uint8)))]
+    x, y = np.abs(np.mgrid[-radius : radius + 1, -radius : radius + 1])
+    one_step_out = np.maximum(np.hypot(x + 1, y), np.hypot(x, y + 1))
+    ring = ((np.hypot(x, y) <= radius) & (one_step_out > radius)).view(np.uint8)
+    heights = (smooth - dilated(smooth, ring))[radius:-radius, radius:-radius]
+    peaks = heights[(heights > 0) & (heights >= dilated(heights, square(5)))]
     return float(np.sort(peaks)[-7:-2].sum())

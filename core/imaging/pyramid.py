@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.patch import blur
+from calcmap.core.opencv.filters import sharpened
+from calcmap.core.opencv.resampling import Edge, Interpolation, resized, warped
 
 _ENHANCE_MM, _ENHANCE_GAIN = 0.35, 2.5
 _MOST_ENLARGEMENT = 8
@@ -24,9 +25,7 @@ class Pyramid:
         levels = [pixels]
         while min(levels[-1].shape) >= 2 * smallest_side:
             rows, columns = (side // 2 for side in levels[-1].shape)
-            levels.append(
-                cv2.resize(levels[-1][: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
-            )
+            levels.append(resized(levels[-1][: 2 * rows, : 2 * columns], (columns, rows), Interpolation.AREA))
         return cls(tuple(levels), step)
 
     def sample(self, to_image: Array, size: tuple[int, int]) -> Array:
@@ -40,8 +39,7 @@ class Pyramid:
         pixels = self.levels[level]
         if shrink < 0.7:
             pixels, to_level = _enlarged(pixels, to_level, size, min(round(1 / shrink + 0.1), _MOST_ENLARGEMENT))
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(pixels, to_level, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return warped(pixels, to_level, size, Interpolation.LINEAR, Edge.REPEATED)
 
 
 def _enlarged(pixels: Array, to_pixels: Array, size: tuple[int, int], times: int) -> tuple[Array, Array]:
@@ -51,13 +49,12 @@ def _enlarged(pixels: Array, to_pixels: Array, size: tuple[int, int], times: int
     (x0, y0), (x1, y1) = np.clip([corners.min(axis=0) - 3, corners.max(axis=0) + 4], 0, last).astype(int).tolist()
     to_part = to_pixels * times
     to_part[:, 2] += (0.5 - np.array([x0, y0])) * times - 0.5
-    part = cv2.resize(pixels[y0 : y1 + 1, x0 : x1 + 1], None, fx=times, fy=times, interpolation=cv2.INTER_CUBIC)
-    return part, to_part
+    part = pixels[y0 : y1 + 1, x0 : x1 + 1]
+    return resized(part, (times * part.shape[1], times * len(part)), Interpolation.CUBIC), to_part
 
 
 def enhanced(codes: Array, air: Array, pixel_mm: float) -> Array:
     """For display only: detail of a calcification's size is raised above the tissue."""
     values = codes.astype(np.float32)
     background = blur(values, max(_ENHANCE_MM, 1.2 * pixel_mm), pixel_mm)
-    raised = cv2.addWeighted(values, 1 + _ENHANCE_GAIN, background, -_ENHANCE_GAIN, 0, dtype=cv2.CV_16U)
-    return np.where(air, codes, raised)
+    return np.where(air, codes, sharpened(values, background, _ENHANCE_GAIN))

@@ -2,7 +2,6 @@
 
 import io
 
-import cv2
 import imagecodecs
 import numpy as np
 from PIL import Image
@@ -13,6 +12,7 @@ from calcmap.core.imaging.greyscale import CODES, GreyScale, Voi
 from calcmap.core.imaging.mammogram import Frame, Frames, Mammogram
 from calcmap.core.imaging.polarity import looks_negative
 from calcmap.core.imaging.source import Source
+from calcmap.core.opencv.filters import luminance
 
 _SIGNATURES = {
     b"\x89PNG\r\n\x1a\n": "PNG",
@@ -81,7 +81,7 @@ def grey_frame(pixels: Array, inverted: bool = False) -> Frame:
     in_colour = pixels.ndim == 3 and pixels.shape[2] >= 3 and _is_in_colour(pixels)
     if pixels.ndim == 3:
         colour = pixels.shape[2] >= 3
-        pixels = cv2.cvtColor(pixels[..., :3], cv2.COLOR_RGB2GRAY) if colour else pixels[..., 0]
+        pixels = luminance(pixels[..., :3]) if colour else pixels[..., 0]
     if not np.isfinite(pixels).all():
         raise CalcMapError("some pixels are not numbers")
     low, high = float(pixels.min()), float(pixels.max())

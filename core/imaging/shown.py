@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
@@ -14,6 +13,7 @@ from calcmap.core.imaging.greyscale import Voi
 from calcmap.core.imaging.hanging import Turn, turn_for
 from calcmap.core.imaging.mammogram import Frame, Mammogram
 from calcmap.core.imaging.pyramid import Pyramid
+from calcmap.core.opencv.morphology import Vertices, contours
 
 _SHORTEST_ROUGH_SIDE = 450
 
@@ -62,6 +62,5 @@ class Shown:
         text = text_boxes(image, self.frame)
         if image.origin or (mask := label_free_mask(self.frame, image.spacing)) is None:
             return Cover(None, text)
-        contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_TC89_L1)
         scale = np.array([image.columns, image.rows]) / np.maximum(np.array(mask.shape[::-1]) - 1, 1)
-        return Cover([contour[:, 0] * scale - 0.5 for contour in contours], text)
+        return Cover([contour * scale - 0.5 for contour in contours(mask, Vertices.DOMINANT)], text)

@@ -8,17 +8,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from operator import add
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.geometry import Box
+from calcmap.core.opencv.filters import rises
+from calcmap.core.opencv.morphology import Vertices, bounding_box, components, contours, dilated, eroded, opened, square
+from calcmap.core.opencv.polygons import smallest_rectangle
+from calcmap.core.opencv.resampling import Edge, Interpolation, resized, warped
 
 # Each is searched for letters between these heights, in its own pixels.
 _REDUCTIONS = (1, 2, 4, 8, 16)
 _LOWEST, _LOWEST_REDUCED, _HIGHEST = 5, 9, 48
-_THICKER_THAN_A_STROKE = np.ones((9, 9), np.uint8)
-_NEARBY = np.ones((13, 13), np.uint8)
+_THICKER_THAN_A_STROKE = square(9)
+_NEARBY = square(13)
 _CELL = 12
 # Log-odds. No calcification in the images that the weights were fitted to scored above -1.
 _DOUBTFUL_FROM, _SURE_FROM = 0.5, 2.0
@@ -37,7 +40,7 @@ def find_text(pixels: Array) -> tuple[Text, ...]:
     for reduction in _REDUCTIONS:
         if reduction > 1:
             rows, columns = (side // 2 for side in pixels.shape)
-            pixels = cv2.resize(pixels[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_LINEAR)
+            pixels = resized(pixels[: 2 * rows, : 2 * columns], (columns, rows), Interpolation.LINEAR)
         if min(pixels.shape) < 10 or max(pixels.shape) < 32:
             break
         faintest, sharper = _faintest_ink(pixels), list(found)
@@ -83,16 +86,13 @@ def _busy_areas(pixels: Array, faintest: float) -> Iterator[Box]:
     grid = -(-pixels.shape[1] // _CELL), -(-pixels.shape[0] // _CELL)
     counts = []
     for before, after in ((rows[:, :-2], rows[:, 2:]), (rows[:, 2:], rows[:, :-2])):
-        steep = cv2.findNonZero(cv2.threshold(cv2.subtract(after, before), faintest, 1, cv2.THRESH_BINARY)[1])
-        if steep is None:
+        x, y = rises(before, after, faintest).T
+        if not len(x):
             return
-        x, y = steep.reshape(-1, 2).T
         counts.append(np.bincount(3 * y // _CELL * grid[0] + x // _CELL, minlength=grid[0] * grid[1]))
     strokes = np.minimum(*counts).reshape(grid[::-1])
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(
-        cv2.dilate((strokes > 1).view(np.uint8), _NEARBY[:3, :3])
-    )
-    totals = np.bincount(labels.ravel(), strokes.ravel(), count)
+    labels, stats = components(dilated(strokes > 1, square(3)))
+    totals = np.bincount(labels.ravel(), strokes.ravel(), len(stats))
     for x, y, width, height, _ in (stats[1:][totals[1:] >= 12] * _CELL).tolist():
         if area := Box(x, y, x + width - 1, y + height - 1).within(Box.whole(pixels.shape)):
             yield area
@@ -112,15 +112,15 @@ class _Ink:
 
 
 def _contrast(values: Array) -> Array:
-    return cv2.morphologyEx(values, cv2.MORPH_TOPHAT, _THICKER_THAN_A_STROKE)
+    return np.asarray(values - opened(values, _THICKER_THAN_A_STROKE))
 
 
 def _marks_in(values: Array, faintest: float) -> tuple[_Ink, Array]:
     """The light strokes, and their connected marks as (n_marks, 5): x, y, width, height and area."""
     contrast = _contrast(values)
     grain = _middle(contrast[::5, ::5].ravel())
-    inked = (contrast > cv2.dilate(contrast, _NEARBY) // 5 * 2) & (contrast > max(0.7 * faintest, 2.2 * grain))
-    _, labels, marks, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
+    inked = (contrast > dilated(contrast, _NEARBY) // 5 * 2) & (contrast > max(0.7 * faintest, 2.2 * grain))
+    labels, marks = components(inked)
     return _Ink(values, contrast, labels), marks
 
 
@@ -159,21 +159,21 @@ def _lines(ink: _Ink, marks: Array, lowest: int) -> Iterator[tuple[Box, float, f
 def _slanted_line(ink: _Ink, faintest: float, lowest: int) -> Box | None:
     """Where the strongest strokes lie along one slant, they are turned level and judged again."""
     strongest = int(ink.contrast.max())
-    points = cv2.findNonZero((ink.contrast > strongest // 2).view(np.uint8)) if strongest > 2 * faintest else None
-    if points is None or len(points) < 60:
+    if strongest <= 2 * faintest or np.count_nonzero(strong := ink.contrast > strongest // 2) < 60:
         return None
-    centre, (length, breadth), angle = cv2.minAreaRect(points)
+    centre, (length, breadth), angle = smallest_rectangle(np.concatenate(contours(strong, Vertices.TURNS)))
     if breadth > length:
         length, breadth, angle = breadth, length, angle + 90
     if length < 2.5 * breadth or breadth > 2 * _HIGHEST or not 1.5 < angle % 90 < 88.5:
         return None
     size = round(length) + 2 * _CELL, round(breadth) + 2 * _CELL
-    to_level = cv2.getRotationMatrix2D(centre, angle, 1)
-    to_level[:, 2] += np.array(size) / 2 - centre
-    values = cv2.warpAffine(ink.values, to_level, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+    turn = np.array([[cos, -sin], [sin, cos]])
+    to_slanted = np.column_stack([turn, centre - turn @ size / 2])
+    values = warped(ink.values, to_slanted, size, Interpolation.CUBIC, Edge.REPEATED)
     if not any(_lines(*_marks_in(values, faintest), lowest)):
         return None
-    x, y, width, height = cv2.boundingRect(points)
+    x, y, width, height = bounding_box(strong)
     return Box(x, y, x + width - 1, y + height - 1)
 
 
@@ -209,9 +209,9 @@ def _judged(ink: _Ink, box: Box, members: Array, tall: int) -> tuple[float, floa
     labels, values, contrast = ink.labels[box.slices], ink.values[box.slices], ink.contrast[box.slices]
     is_member = np.zeros(max(labels.max(), members.max()) + 1, bool)
     is_member[members] = True
-    inked, pair = is_member[labels], _NEARBY[:2, :2]
+    inked, pair = is_member[labels], square(2)
     strength = _middle(contrast[inked])
-    paper = cv2.dilate((labels > 0).view(np.uint8), pair) == 0
+    paper = ~dilated(labels > 0, pair)
     clutter = min(_middle(contrast[paper]) / strength, 0.4) if paper.any() else 0.4
     crossings = (inked[:, 1:] > inked[:, :-1]).sum(axis=1) + inked[:, 0]
     strokes = np.sort(crossings)[-(tall // 2)]
@@ -233,8 +233,8 @@ def _judged(ink: _Ink, box: Box, members: Array, tall: int) -> tuple[float, floa
     beside = ink.values[[max(box.y0 - 2, 0), min(box.y1 + 2, len(ink.values) - 1)], box.slices[1]]
     if _middle(tops) - _middle(beside.ravel()) < 0.4 * strength:
         return 0, -np.inf
-    edge = inked & (cv2.erode(inked.view(np.uint8), pair) == 0)
-    slopes = cv2.morphologyEx(np.ascontiguousarray(values), cv2.MORPH_GRADIENT, pair)[edge]
+    edge = inked & ~eroded(inked, pair)
+    slopes = dilated(values, pair)[edge] - eroded(values, pair)[edge]
     sharpness = min(_middle(slopes) / strength, 1.1) if len(slopes) else 0
     # A logistic regression, of text in many fonts against real and simulated calcifications.
     for_text = 2.8 * np.log(strokes) + 3.2 * less_level + 1.2 * more_level + 11.5 * sharpness
@@ -250,7 +250,7 @@ def _whole_line(pixels: Array, dark: bool, box: Box, level: float, faintest: flo
     contrast = _contrast(values)
     full = level - (values - contrast)  # the contrast that this ink would have at each place
     inked = (contrast > 0.5 * full) & (contrast < 1.5 * full) & (full > 0.4 * faintest)
-    stats = cv2.connectedComponentsWithStats(inked.view(np.uint8))[2][1:]
+    stats = components(inked)[1][1:]
     marks = [Box(x, y, x + w - 1, y + h - 1).shifted(band.x0, band.y0) for x, y, w, h, _ in stats.tolist()]
     marks = [mark for mark in marks if mark.y0 >= box.y0 - 0.5 * tall and mark.y1 <= box.y1 + 0.5 * tall]
     line = box

@@ -1,10 +1,10 @@
 """Windows chosen from the pixels, for files that bring none and as presets beside a file's own."""
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.greyscale import GreyScale, Voi
+from calcmap.core.opencv.filters import otsu_threshold
 
 _SAMPLE_SIDE = 250
 
@@ -35,6 +35,5 @@ def automatic_windows(pixels: Array, grey: GreyScale) -> tuple[Voi, ...]:
 def _above_background(density: Array) -> Array:
     """The values above Otsu's threshold: the breast, where the air has no padding value."""
     eight_bit = ((density - density.min()) * (255 / max(np.ptp(density), 1e-30))).astype(np.uint8)
-    threshold, _ = cv2.threshold(eight_bit, 0, 1, cv2.THRESH_OTSU)
-    tissue = density[eight_bit > threshold * 0.6]
+    tissue = density[eight_bit > otsu_threshold(eight_bit) * 0.6]
     return tissue if tissue.size else density

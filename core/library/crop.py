@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
@@ -16,6 +15,7 @@ from calcmap.core.imaging.pictures import lesion_window
 from calcmap.core.imaging.text import find_text
 from calcmap.core.library.labels import Labels
 from calcmap.core.marks.model import Cluster
+from calcmap.core.opencv.resampling import Interpolation, resized
 
 _LOCATOR_SIDE = 96
 
@@ -98,9 +98,11 @@ def _locator(frame: Frame, mask: Array, lesion: Box) -> Array:
     size = max(1, round(mask.shape[1] * shrink)), max(1, round(mask.shape[0] * shrink))
     step = max(1, max(frame.pixels.shape) // (3 * _LOCATOR_SIDE))
     shown = frame.grey.display_table(frame.first_window)[frame.pixels[::step, ::step]]
-    picture: Array = cv2.resize(shown, size, interpolation=cv2.INTER_AREA)
-    picture *= cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
+    picture = resized(shown, size, Interpolation.AREA)
+    picture *= resized(mask.view(np.uint8), size, Interpolation.NEAREST)
     picture = (picture * 0.7).astype(np.uint8)
     scale = np.array(size) / frame.pixels.shape[::-1]
     corners = (np.array([(lesion.x0, lesion.y0), (lesion.x1, lesion.y1)]) * scale + [[-1], [1]]).astype(int)
-    return np.asarray(cv2.rectangle(picture, corners[0].tolist(), corners[1].tolist(), 255))
+    (x0, y0), (x1, y1) = np.clip(corners, 0, np.array(size) - 1)
+    picture[[y0, y1], x0 : x1 + 1] = picture[y0 : y1 + 1, [x0, x1]] = 255
+    return picture

@@ -5,12 +5,12 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Self
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.geometry import Box, Point, Spacing
 from calcmap.core.lexicon import Acquisition
+from calcmap.core.opencv.polygons import convex_hull, signed_distances
 
 DEFAULT_SENSITIVITY = 0.5
 MAX_CALCIFICATIONS = 20_000
@@ -55,7 +55,7 @@ class Region:
         return np.asarray(self.box.centre + unit * (self.box.width / 2, self.box.height / 2))
 
     def contains(self, point: Point) -> bool:
-        return cv2.pointPolygonTest(self.polygon.astype(np.float32), point, measureDist=False) >= 0
+        return signed_distances(self.polygon, [point])[0] >= 0
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Calcification:
     def distance_mm(self, point: Point, spacing: Spacing) -> float:
         """From the point to the outline; 0 inside it."""
         outline = (np.array(self.outline) - point) * (spacing.x, spacing.y) * 1000
-        return max(0.0, -cv2.pointPolygonTest(outline.astype(np.float32), (0, 0), measureDist=True) / 1000)
+        return max(0.0, -signed_distances(outline, [(0, 0)])[0] / 1000)
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Cluster:
         if not self.calcifications:
             return 0.0, 0.0
         points = np.concatenate([c.outline for c in self.calcifications]) * (spacing.x, spacing.y)
-        hull = cv2.convexHull(points.astype(np.float32))[:, 0] @ (1, 1j)
+        hull = convex_hull(points) @ (1, 1j)
         spans = (hull[:, None] - hull).ravel()
         longest = spans[np.abs(spans).argmax()]
         return float(abs(longest)), float(np.ptp((hull * np.exp(-1j * np.angle(longest))).imag))

@@ -4,7 +4,6 @@ import hashlib
 import zlib
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from calcmap.core.errors import blaming
@@ -18,6 +17,7 @@ from calcmap.core.imaging.review import Review
 from calcmap.core.lexicon import Acquisition
 from calcmap.core.library.library import Library
 from calcmap.core.library.records import from_png, png
+from calcmap.core.opencv.resampling import Interpolation, resized
 from calcmap.core.teaching.steps import Step
 
 
@@ -48,7 +48,7 @@ def store_image(library: Library, image: Mammogram, index: int | None) -> str:
         pixels = without_text(frame, text).pixels
         if not image.origin and (mask := label_free_mask(frame, image.spacing)) is not None:
             darkest = pixels.flat[grey.analysis_table[pixels].argmin()]
-            breast = cv2.resize(mask.view(np.uint8), pixels.shape[::-1], interpolation=cv2.INTER_NEAREST)
+            breast = resized(mask.view(np.uint8), pixels.shape[::-1], Interpolation.NEAREST)
             pixels = np.where(breast, pixels, darkest)
         facts = (
             image.spacing,

@@ -7,9 +7,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QRegion, QTransform
 
 from calcmap.core.arrays import Array
-from calcmap.core.imaging.greyscale import GreyScale, Voi, looked_up
+from calcmap.core.imaging.greyscale import GreyScale, Voi
 from calcmap.core.imaging.pyramid import Pyramid, enhanced
 from calcmap.core.imaging.shown import Cover
+from calcmap.core.opencv.filters import looked_up
 from calcmap.viewer import theme
 from calcmap.viewer.qt import polygon
 from calcmap.viewer.state.display import Look
