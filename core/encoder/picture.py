@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.scene import Scene
 from calcmap.core.imaging.patch import GRID_MM, blur
+from calcmap.core.opencv import resampling
+from calcmap.core.opencv.morphology import bounding_box
+from calcmap.core.opencv.resampling import Interpolation
 
 VERSION = 1  # raise it whenever a scene gives another picture, and train the network again
 SIDE = 128
@@ -31,7 +33,7 @@ class Picture:
     @classmethod
     def of(cls, scene: Scene, step_mm: float = GRID_MM) -> Self:
         """`step_mm` is the distance between the scene's samples."""
-        left, top, *size = cv2.boundingRect(scene.inside.view(np.uint8))
+        left, top, *size = bounding_box(scene.inside)
         box = np.s_[top : top + size[1], left : left + size[0]]
         size_mm = np.array(size) * step_mm
         pixel_mm = max(FINEST_MM, float(size_mm.max()) / SIDE)
@@ -54,8 +56,8 @@ class Picture:
 
 def resized(values: Array, size: Array) -> Array:
     """`size` is (columns, rows). Shrinking averages."""
-    method = cv2.INTER_AREA if (size <= values.shape[::-1]).all() else cv2.INTER_LINEAR
-    return cv2.resize(values, size.tolist(), interpolation=method)
+    method = Interpolation.AREA if (size <= values.shape[::-1]).all() else Interpolation.LINEAR
+    return resampling.resized(values, size.tolist(), method)
 
 
 def speck_contrast(values: Array) -> Array:

@@ -1,10 +1,11 @@
 """A whole left breast in the mediolateral oblique view. Positions are (x, y), in millimetres."""
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
 from calcmap.core.arrays import Array
+from calcmap.core.opencv.morphology import Accuracy, depths
+from calcmap.core.opencv.polygons import polygon_mask
 from calcmap.core.simulation.geometry import unit, wandering_path
 from calcmap.core.simulation.raster import GridShape, blur, splat_points
 from calcmap.core.simulation.texture import Strands, power_law, resized, strands
@@ -79,9 +80,7 @@ def _depth_below_skin(grid: GridShape, pitch: float) -> Array:
     for _ in range(5):
         line = np.stack([3 * line[:-1] + line[1:], line[:-1] + 3 * line[1:]], axis=1).reshape(-1, 2) / 4
     polygon = np.vstack([line, [(-20, 240), (-20, -25)]]) / pitch
-    inside = np.zeros(grid, np.uint8)
-    cv2.fillPoly(inside, [np.rint(polygon * 16).astype(np.int32)], (1,), shift=4)
-    depth = cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    depth = depths(polygon_mask(grid, polygon), Accuracy.EXACT)
     return np.asarray(np.maximum(blur(depth, 2.5) - 2, 0) * pitch)
 
 

@@ -1,9 +1,9 @@
 """Adding points and spheres to a grid of pixels. Positions are (x, y), in pixels."""
 
-import cv2
 import numpy as np
 
 from calcmap.core.arrays import Array
+from calcmap.core.opencv.filters import gaussian_blur
 
 GridShape = tuple[int, int]
 
@@ -37,7 +37,7 @@ def splat_spheres(shape: GridShape, positions: Array, radii: Array, density: Arr
 
 
 def blur(image: Array, sigma: float) -> Array:
-    return cv2.GaussianBlur(image, (0, 0), sigma)
+    return gaussian_blur(image, sigma)
 
 
 def _add_resolved_spheres(image: Array, positions: Array, radii: Array, masses: Array, reach: int) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
 from calcmap.core.arrays import Array
+from calcmap.core.opencv import resampling
+from calcmap.core.opencv.resampling import Interpolation
 from calcmap.core.simulation.raster import GridShape, blur, splat_points, splat_spheres
 
 # The direction of the tissue's grain, in radians, at positions (x, y) in millimetres.
@@ -26,7 +27,9 @@ class Strands:
 
 def power_law(rng: Generator, shape: GridShape, spacing_mm: float, exponent: float, largest_mm: float) -> Array:
     """Noise of unit variance whose power falls as frequency ** -exponent, below a scale of `largest_mm`."""
-    rows, columns = (cv2.getOptimalDFTSize(side) for side in shape)
+    from scipy.fft import next_fast_len  # slow to import
+
+    rows, columns = (next_fast_len(side, real=True) for side in shape)
     down = np.fft.fftfreq(rows, spacing_mm).astype(np.float32)[:, None]
     across = np.fft.rfftfreq(columns, spacing_mm).astype(np.float32)
     amplitude = (down**2 + across**2 + largest_mm**-2) ** (-exponent / 4)
@@ -80,7 +83,7 @@ def fat_lobules(rng: Generator, shape: GridShape, spacing_mm: float) -> Array:
 
 
 def resized(image: Array, shape: GridShape) -> Array:
-    return cv2.resize(image, shape[::-1], interpolation=cv2.INTER_CUBIC)
+    return resampling.resized(image, shape[::-1], Interpolation.CUBIC)
 
 
 def standardised(image: Array) -> Array:

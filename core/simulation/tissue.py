@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cache
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
 from calcmap.core.arrays import Array
+from calcmap.core.opencv.resampling import Edge, Interpolation, warped
 from calcmap.core.simulation.raster import GridShape
 from calcmap.core.simulation.texture import (
     Grain,
@@ -96,10 +96,4 @@ def _cut(rng: Generator, pattern: Array, shape: GridShape, spacing_mm: float, an
     middle = np.array(pattern.shape[::-1]) / 2
     room = np.maximum(middle - np.abs(linear) @ half_size - 20, 0)
     shift = middle + rng.uniform(-room, room) - linear @ half_size
-    return cv2.warpAffine(
-        pattern,
-        np.column_stack([linear, shift]),
-        shape[::-1],
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REFLECT,
-    )
+    return warped(pattern, np.column_stack([linear, shift]), shape[::-1], Interpolation.LINEAR, Edge.MIRRORED)
