@@ -15,6 +15,7 @@ sys.path[0] = str(TESTS)
 from support.data import DATA  # noqa: E402
 
 RUNS = [("viewing",), ("searching", "2000"), ("searching", "100000"), ("tour",), ("batch",), ("readers",)]
+RUNS += [("packages",)]
 RUNS += [("detection",), ("evidence",), ("tiles",), ("retrieval",)] if DATA.is_dir() else []
 
 with tempfile.TemporaryDirectory() as scratch:
