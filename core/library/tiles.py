@@ -8,13 +8,16 @@ import io
 from contextlib import suppress
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.patch import Patch, blur
 from calcmap.core.marks.model import Calcification, Cluster
+from calcmap.core.opencv.filters import gaussian_blur
+from calcmap.core.opencv.morphology import Accuracy, depths, dilated, disc
+from calcmap.core.opencv.polygons import polygon_mask
+from calcmap.core.opencv.resampling import Edge, Interpolation, resized, warped
 
 THUMBNAIL_SIDE = 160
 GROUND = 22  # the grey of flat tissue, and of what lies beyond the crop
@@ -68,7 +71,7 @@ def draw_tile(patch: Patch, cluster: Cluster, side_px: int, field: Field | None 
     # In a wide field a speck would be smaller than a pixel, so all are widened alike.
     speck_mm = max(_SPECK_MM, 1.5 * spacing.max())
     if (widening := round((_SPECK_PX * field.side / side_px - speck_mm) / step / 2)) > 0:
-        calcium = cv2.dilate(calcium, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * widening + 1,) * 2))
+        calcium = dilated(calcium, disc(2 * widening + 1))
     greys = np.where(calcium > 1, np.maximum(calcium, tissue), tissue)
     return shrunk_tile(np.clip(GROUND + greys * shown, 0, 255).round().astype(np.uint8), side_px)
 
@@ -78,7 +81,7 @@ def shrunk_tile(tile: Array, side_px: int) -> Array:
     if max(tile.shape) <= side_px:
         return tile
     size = [max(1, round(side_px * length / max(tile.shape))) for length in tile.shape[::-1]]
-    powers = cv2.resize(np.take(_EIGHTH_POWERS, tile), size, interpolation=cv2.INTER_AREA)
+    powers = resized(np.take(_EIGHTH_POWERS, tile), size, Interpolation.AREA)
     return np.asarray(np.rint(np.sqrt(np.sqrt(np.sqrt(powers)))), np.uint8)
 
 
@@ -96,9 +99,8 @@ def _resampled(patch: Patch, first: Array, step: float, count: int) -> tuple[Arr
     x1, y1 = np.maximum(start + (count + 3) * steps + 4, (x0 + 1, y0 + 1)).astype(int)
     levels, to_patch = patch.levels[y0:y1, x0:x1], np.column_stack([np.diag(steps), start - (x0, y0)])
     sigmas = np.maximum(_GRAIN_MM / spacing, 0.4 * steps)
-    smooth = cv2.GaussianBlur(levels.astype(np.float32), (0, 0), sigmaX=sigmas[0], sigmaY=sigmas[1])
-    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    values = cv2.warpAffine(smooth, to_patch, (count, count), flags=flags, borderMode=cv2.BORDER_REFLECT)
+    smooth = gaussian_blur(levels.astype(np.float32), *sigmas)
+    values = warped(smooth, to_patch, (count, count), Interpolation.CUBIC, Edge.MIRRORED)
     x, y = (start[:, None] + steps[:, None] * np.arange(count)).round()
     return values, ((y >= 0) & (y < patch.box.height))[:, None] & (x >= 0) & (x < patch.box.width)
 
@@ -109,9 +111,7 @@ def _marks(marked: tuple[Calcification, ...], scale: Array, first: Array, halo: 
         outline = np.array(calcification.outline) * scale - first
         (x0, y0), (x1, y1) = np.clip([outline.min(axis=0) - halo, outline.max(axis=0) + halo + 2], 0, count).astype(int)
         if x0 < x1 and y0 < y1:
-            outside = np.ones((y1 - y0, x1 - x0), np.uint8)
-            cv2.fillPoly(outside, [np.rint((outline - (x0, y0)) * 16).astype(np.int32)], 0, shift=4)
-            gaps = cv2.distanceTransform(outside, cv2.DIST_L2, 3)
+            gaps = depths(~polygon_mask((y1 - y0, x1 - x0), outline - (x0, y0)), Accuracy.ROUGH)
             marks.append((np.s_[y0:y1, x0:x1], np.clip(1.5 - 1.5 * gaps / halo, 0, 1)))
     return marks
 
