@@ -20,6 +20,7 @@ OFFERED_FROM = 2.5
 _LEAST_SCORE = -1.0
 _SKIN_MM = 1.0
 _NEIGHBOUR_MM = 3.0
+_JOINED_WITHIN_MM, _RIDGE_DENSITY = 7.0, 5.0
 _STRIP_MM = 35.0
 
 
@@ -64,7 +65,7 @@ def _search_strip(image: Mammogram, frame: int | None, mask: Array, top: int, he
 
 
 def propose(calcifications: list[Calcification], spacing: Spacing, bounds: Box) -> list[Proposal]:
-    """Climb to the peaks of the density of likely calcifications; those that reach one peak are a cluster."""
+    """Climb to the peaks of the density of likely calcifications; those that reach one summit are a cluster."""
     if not calcifications:
         return []
     from scipy.spatial import KDTree  # slow to import, and marking a box does not need it
@@ -82,11 +83,18 @@ def propose(calcifications: list[Calcification], spacing: Spacing, bounds: Box) 
     for index in np.argsort(-density):
         near = np.array(neighbours[index])
         summit[index] = summit[near[np.argmax(density[near])]]
+    # Each peak's own calcifications, without the stragglers at its foot.
+    belongs = density >= 0.3 * density[summit]
+    belongs &= np.bincount(summit[belongs], minlength=len(points))[summit] >= 3
+    # A wide lesion has several peaks. They are one where a ridge of dense calcifications runs between them.
+    lesion, dense = summit.copy(), np.flatnonzero(belongs & (density >= _RIDGE_DENSITY))
+    for first, second in dense[KDTree(points[dense]).query_pairs(_JOINED_WITHIN_MM, output_type="ndarray")]:
+        if lesion[first] != lesion[second]:
+            lesion[lesion == lesion[second]] = lesion[first]
     proposals = []
-    for peak in np.unique(summit):
-        members = np.flatnonzero((summit == peak) & (density >= 0.3 * density[peak]))
-        if len(members) >= 3:
-            outlines = np.concatenate([calcifications[member].outline for member in members])
-            box = Box.between(*outlines.min(axis=0), *outlines.max(axis=0)).grown(1.0, spacing)
-            proposals.append(Proposal(box.within(bounds) or bounds, round(float(density[peak]), 2)))
+    for number in np.unique(lesion[belongs]):
+        members = np.flatnonzero(belongs & (lesion == number))
+        outlines = np.concatenate([calcifications[member].outline for member in members])
+        box = Box.between(*outlines.min(axis=0), *outlines.max(axis=0)).grown(1.0, spacing)
+        proposals.append(Proposal(box.within(bounds) or bounds, round(float(density[summit[members]].max()), 2)))
     return sorted(proposals, key=lambda proposal: -proposal.score)

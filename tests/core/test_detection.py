@@ -6,10 +6,11 @@ from scipy.spatial.distance import cdist
 
 from benchmarks import detection as benchmark
 from calcmap.core.api import Box, CalcMapError, mark_region, open_image, survey
-from calcmap.core.detection.proposals import OFFERED_FROM
+from calcmap.core.detection.proposals import OFFERED_FROM, propose
 from calcmap.core.detection.regions import detect, toggle_calcification
+from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.imaging.patch import cut_patch
-from calcmap.core.marks.model import Region, Shape
+from calcmap.core.marks.model import Calcification, Region, Shape
 from support.data import DATA, needs_data
 from support.images import FILM_CLUSTER, SPECKS_MM, image_of, labelled_film, speckled, tissue
 
@@ -87,6 +88,14 @@ def test_clicks_snap_and_outlast_a_change_of_sensitivity():
         assert removed > 0.2 and added < 0.05 and again.edited
         counts.append(len(again.calcifications))
     assert counts == sorted(counts) and counts[0] < counts[-1]
+
+
+def test_a_long_lesion_is_one_proposal_and_a_distant_one_another():
+    rng, spacing = np.random.default_rng(0), Spacing(0.1, 0.1)
+    places = [*rng.uniform((100, 100), (500, 180), (90, 2)), *rng.normal((300, 500), 20, (12, 2))]
+    specks = [Calcification(x, y, ((x - 1, y), (x, y + 1), (x + 1, y)), score=5) for x, y in places]
+    long, round_one = sorted((p.box for p in propose(specks, spacing, Box(0, 0, 900, 900))), key=lambda box: box.y0)
+    assert long.overlap(Box(90, 90, 510, 190)) > 0.8 and round_one.y0 > 400
 
 
 def test_skin_film_edges_labels_and_markers_make_no_proposal():
