@@ -21,7 +21,7 @@ def main():
     seen, unseen = next(everyone.splits(3))
     tests = np.flatnonzero(unseen)[draw_pairs(everyone[unseen], 1500)]
     with tempfile.TemporaryDirectory() as folder:
-        copy_cases(whole.file, library := Library.create(folder), everyone.ids[seen].tolist())
+        copy_cases(whole, library := Library.create(folder), everyone.ids[seen].tolist())
         snapshot = library.snapshot()
         anchors = [pairs[0] for pairs in anchor_candidates(snapshot)]
         for hidden in HIDDEN:

@@ -12,7 +12,8 @@ from calcmap.core.api import Library, Options, Query, mark_region, sample_case, 
 from calcmap.core.layout.landmarks import lay_out_all
 from calcmap.core.layout.mds import distances_between, stress
 from calcmap.core.marks.model import Region
-from calcmap.core.search.ranking import HeldOut, rank
+from calcmap.core.search.held_out import HeldOut
+from calcmap.core.search.ranking import rank
 
 
 def mark_to_findings(app, image, box):
@@ -69,7 +70,7 @@ def main(count):
         ours,
         timed(lambda _: alternatives.search(crop, svr, cases, models), 2),
     )
-    held_out, pairs = HeldOut.of(query, library, library.snapshot()), np.hstack([cases, cases])
+    held_out, pairs = HeldOut.of(query, library.snapshot()), np.hstack([cases, cases])
     lesions = library.snapshot().index.examples.lesions
     theirs = timed(lambda _: svr.predict(pairs), 1)
     for measure in ("learned", "svr"):
