@@ -79,13 +79,17 @@ def test_a_lesson_and_a_students_progress(released, home):
     lesson = Lesson.unpack(released / "lesson.calclesson")
     (step,) = lesson.outline.steps
     assert (step.key.morphology, len(step.findings.neighbours)) == (("amorphous",), 3)
-    assert load_image(lesson.library, step.panes[0].image).frame().pixels.std() > 0
+    assert all(lesson.store.crop(n.case.id).cluster.calcifications for n in step.findings.neighbours)
+    assert load_image(lesson.store, step.panes[0].image).frame().pixels.std() > 0
     shutil.copytree(released / "quizzes", home / "quizzes")
     assert [attempt.grade.right for attempt in Quiz(lesson, "Simulated student").record.attempts] == [True]
+    assert not (home / "keys").exists()
 
 
-def test_a_study_and_its_scores(released):
-    _, study = open_study(released / "study.calcstudy")
+def test_a_study_and_its_scores(released, home):
+    store, study = open_study(released / "study.calcstudy")
+    assert store.case_ids() == [1, 2, 3, 4] and not (home / "keys").exists()
+    assert [len(store.crop(case).cluster.calcifications) for case in store.case_ids()] == [4, 7, 8, 7]
     library, sheet = Library(released / "library"), scores.read_sheet(released / "reader.calcscores")
     assert study.pairs == ((1, 3), (2, 4), (1, 4)) and studies_in(library) == [study]
     assert [score.value for score in sheet.scores] == [7.5, 2] and scores.sheets_in(library, study) == [sheet]

@@ -1,7 +1,7 @@
 """A folder with one database of cases and attachments: what libraries, lessons and studies are kept in."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from os import PathLike
 from pathlib import Path
@@ -120,8 +120,12 @@ class CaseFile:
             return [name for (name,) in tables.select("attachments", "name") if str(name).startswith(prefix)]
 
     def attach(self, name: str, data: bytes) -> None:
+        self.attach_all({name: data})
+
+    def attach_all(self, by_name: Mapping[str, bytes]) -> None:
         with self.writing() as tables:
-            tables.insert("attachments", {"name": name, "data": data}, replace=True)
+            for name, data in by_name.items():
+                tables.insert("attachments", {"name": name, "data": data}, replace=True)
 
     def case_ids(self, drafts: bool = False) -> list[int]:
         """Of its sound cases or, with `drafts`, of those that wait to be confirmed."""

@@ -17,6 +17,7 @@ from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.keys import NAMELESS, PatientKey
 from calcmap.core.library.library import Library
 from calcmap.core.library.revisions import MODELS_FROM
+from calcmap.core.library.upgrade import set_aside_text
 from calcmap.core.progress import Progress, silent
 from calcmap.core.storage import database
 from calcmap.core.storage.tables import CHECKSUM, Columns
@@ -45,6 +46,8 @@ def copy_cases(
                 encoding = tables.one("encodings", id=case, encoder=encoder)
             if not (row and preview and crop):
                 raise CalcMapError("a case is missing")
+            if row["damage"]:  # it was never searched for names
+                raise CalcMapError(set_aside_text(row["case_id"], row["damage"]))
             row |= {column: NAMELESS + salt.hash(str(row[column])) for column in ("patient", "lesion")}
             row |= {"alias": "", "alias_fold": -1, "key_id": ""} | change(row)
             known = into.one("cases", "id", case_id=row["case_id"])

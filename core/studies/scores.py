@@ -9,7 +9,7 @@ from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.tables import Row, csv_bytes, read_table
-from calcmap.core.library.library import Library
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.studies.study import Study
 
 SUFFIX = ".calcscores"
@@ -50,12 +50,12 @@ def read_sheet(path: Path) -> ScoreSheet:
         return from_document("scores", ScoreSheet, path.read_bytes(), path)
 
 
-def sheets_in(library: Library, study: Study) -> list[ScoreSheet]:
+def sheets_in(library: CaseFile, study: Study) -> list[ScoreSheet]:
     names = sorted(library.attachments(f"scores/{study.id}/"))
     return [from_document("scores", ScoreSheet, library.attachment(name), library.folder) for name in names]
 
 
-def merge_file(library: Library, study: Study, path: Path) -> int:
+def merge_file(library: CaseFile, study: Study, path: Path) -> int:
     """Take in a reader's file, or a CSV of any readers: all of it or none. Gives how many scores were new."""
     with accessing(path, "cannot be read as scores"):
         return merge(
@@ -63,7 +63,7 @@ def merge_file(library: Library, study: Study, path: Path) -> int:
         )
 
 
-def merge(library: Library, study: Study, sheets: Iterable[ScoreSheet]) -> int:
+def merge(library: CaseFile, study: Study, sheets: Iterable[ScoreSheet]) -> int:
     known = {reader_key(sheet.reader): sheet for sheet in sheets_in(library, study)}
     merged = dict(known)
     for sheet in sheets:
@@ -88,12 +88,12 @@ def _check(sheet: ScoreSheet, study: Study) -> None:
             raise CalcMapError(f"the study has no pair {score.pair + 1} with showing {score.showing + 1}")
 
 
-def _case_names(library: Library) -> dict[int, str]:
-    index = library.snapshot().index
-    return dict(zip(index.examples.ids.tolist(), index.case_ids, strict=True))
+def _case_names(library: CaseFile) -> dict[int, str]:
+    with library.reading() as tables:
+        return dict(tables.select("cases", "id", "case_id"))
 
 
-def save_scores_table(path: Path, library: Library, study: Study, sheets: Iterable[ScoreSheet]) -> None:
+def save_scores_table(path: Path, library: CaseFile, study: Study, sheets: Iterable[ScoreSheet]) -> None:
     names = _case_names(library)
     rows = [
         (
@@ -113,7 +113,7 @@ def save_scores_table(path: Path, library: Library, study: Study, sheets: Iterab
     )
 
 
-def _from_table(path: Path, library: Library, study: Study) -> list[ScoreSheet]:
+def _from_table(path: Path, library: CaseFile, study: Study) -> list[ScoreSheet]:
     names = _case_names(library)
     places = {frozenset(names.get(case) for case in pair): place for place, pair in enumerate(study.pairs)}
     known = {

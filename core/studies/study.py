@@ -11,7 +11,6 @@ from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.learning.examples import Examples
 from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.exchange import copy_cases, packing, unpack
-from calcmap.core.library.library import Library
 from calcmap.core.library.models import EVERYONE
 from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.progress import Progress, silent
@@ -100,9 +99,10 @@ def studies_in(library: CaseFile) -> list[Study]:
     ]
 
 
-def export_study(library: Library, study: Study, path: Path, progress: Progress = silent) -> None:
+def export_study(library: CaseFile, study: Study, path: Path, progress: Progress = silent) -> None:
     """Pixels, outlines and what was computed from them: no label, id or score."""
-    ids = sorted(set(study.cases) & set(library.snapshot().index.examples.ids.tolist()))
+    library.upgrade(progress)
+    ids = sorted(set(study.cases) & set(library.case_ids()))
 
     def blinded(row: dict[str, object]) -> dict[str, object]:
         return dict.fromkeys(("case_id", "patient", "lesion"), str(row["id"])) | {
@@ -117,9 +117,9 @@ def export_study(library: Library, study: Study, path: Path, progress: Progress 
         save_study(packed, study)
 
 
-def open_study(path: Path, progress: Progress = silent) -> tuple[Library, Study]:
-    library = Library(unpack(path, "study", "studies", progress))
-    library.upgrade(progress)
-    if len(studies := studies_in(library)) != 1:
+def open_study(path: Path, progress: Progress = silent) -> tuple[CaseFile, Study]:
+    store = CaseFile(unpack(path, "study", "studies", progress))
+    store.upgrade(progress)
+    if len(studies := studies_in(store)) != 1:
         raise CalcMapError(f"{path}: holds no study")
-    return library, studies[0]
+    return store, studies[0]

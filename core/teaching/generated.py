@@ -42,7 +42,7 @@ def lesson_of_cases(title: str, library: Library, cases: Sequence[int], progress
             progress("Making the lesson", len(steps), len(cases))
             steps.append(case_step(lesson, library, case))
     except BaseException:  # a Cancel too; or patients' images would stay behind in a lesson that shows none
-        shutil.rmtree(lesson.library.folder)
+        shutil.rmtree(lesson.store.folder)
         raise
     lesson.save(replace(lesson.outline, steps=tuple(steps)))
     return lesson

@@ -1,4 +1,4 @@
-"""A lesson: steps, with the images and cases that they show. It needs no library but its own."""
+"""A lesson: steps, with the images and cases that they show. It needs no library."""
 
 import hashlib
 import uuid
@@ -9,6 +9,7 @@ from typing import Self
 
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.folders import new_folder
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.exchange import copy_cases, packing, unpack, unpacked
 from calcmap.core.library.labels import Labels
 from calcmap.core.library.library import Library
@@ -17,7 +18,7 @@ from calcmap.core.search.engine import search
 from calcmap.core.search.findings import Findings
 from calcmap.core.search.query import Options, Query
 from calcmap.core.storage.tables import Columns
-from calcmap.core.teaching.images import store_image
+from calcmap.core.teaching.images import copy_image, erase_text_in_old_images, store_image, without_erased
 from calcmap.core.teaching.steps import Key, Pane, Step
 
 SUFFIX = ".calclesson"
@@ -34,28 +35,37 @@ class Outline:
 
 
 class Lesson:
-    def __init__(self, library: Library, progress: Progress = silent) -> None:
-        self.library = library
-        library.upgrade(progress)
-        stored = library.attachment("lesson")
-        self.outline = from_document("lesson", Outline, stored, library.fact("name"))
-        # An older CalcMap copied free text as it was typed.
-        if library.writable and (clean := _relabelled(self.outline, Labels.without_identifiers)) is not self.outline:
+    def __init__(self, store: CaseFile, progress: Progress = silent) -> None:
+        self.store = store
+        store.upgrade(progress)
+        self.outline = from_document("lesson", Outline, store.attachment("lesson"), store.fact("name"))
+        if store.writable:
+            self._take_out_names(progress)
+
+    def _take_out_names(self, progress: Progress) -> None:
+        """An older CalcMap copied free text as it was typed, and did not look for names on the breast."""
+        clean = _relabelled(self.outline, Labels.without_identifiers)
+        if erase_text_in_old_images(self.store, progress):
+            clean = self._without_erased(clean)
+        if clean is not self.outline:
             self.save(clean)
+
+    def _without_erased(self, outline: Outline) -> Outline:
+        return replace(outline, steps=tuple(without_erased(self.store, step) for step in outline.steps))
 
     @classmethod
     def create(cls, title: str, notice: str = "", folder: Path | None = None) -> Self:
-        library = Library.create(folder or new_folder("lessons", title), title)
-        library.attach("lesson", to_document("lesson", Outline(uuid.uuid4().hex, title, notice=notice)))
-        return cls(library)
+        store = CaseFile.create(folder or new_folder("lessons", title), title)
+        store.attach("lesson", to_document("lesson", Outline(uuid.uuid4().hex, title, notice=notice)))
+        return cls(store)
 
     @classmethod
     def unpack(cls, path: Path, progress: Progress = silent) -> Self:
-        return cls(Library(unpack(path, "lesson", "lessons", progress)), progress)
+        return cls(CaseFile(unpack(path, "lesson", "lessons", progress)), progress)
 
     def save(self, outline: Outline) -> None:
-        self.library.attach("lesson", to_document("lesson", outline))
-        self.library.set_facts(name=outline.title)
+        self.store.attach("lesson", to_document("lesson", outline))
+        self.store.set_facts(name=outline.title)
         self.outline = outline
 
     @property
@@ -66,17 +76,16 @@ class Lesson:
     def export(self, path: Path, progress: Progress = silent) -> None:
         """Only what the present steps show: a step that was deleted leaves nothing behind."""
         steps = self.outline.steps
-        with packing(path, "lesson", self.outline.title, credit=self.library.fact("credit")) as packed:
-            copy_cases(self.library, packed, self.cases, _with_labels_for_a_lesson, progress)
-            for name in sorted(
-                {f"{part}/{pane.image}" for step in steps for pane in step.panes for part in ("image", "pixels")}
-            ):
-                packed.attach(name, self.library.attachment(name) or b"")
-            packed.attach("lesson", to_document("lesson", _relabelled(self.outline, Labels.for_a_lesson)))
+        with packing(path, "lesson", self.outline.title, credit=self.store.fact("credit")) as packed:
+            copy_cases(self.store, packed, self.cases, _with_labels_for_a_lesson, progress)
+            for name in sorted({pane.image for step in steps for pane in step.panes}):
+                copy_image(self.store, packed, name)
+            leaving = _relabelled(self._without_erased(self.outline), Labels.for_a_lesson)
+            packed.attach("lesson", to_document("lesson", leaving))
 
-    def carry(self, findings: Findings, source: Library) -> Findings:
+    def carry(self, findings: Findings, source: CaseFile) -> Findings:
         """The same findings, on copies of their cases under names that give nothing away."""
-        if source.file == self.library.file:
+        if source.file == self.store.file:
             return findings
 
         def renamed(row: Columns) -> Columns:
@@ -84,9 +93,9 @@ class Lesson:
             digest = hashlib.sha256(row["measurements"] + labels["labels"].encode()).hexdigest()
             return labels | {"id": None, "case_id": f"Case {digest[:8]}"}
 
-        ids = copy_cases(source, self.library, _cases_of(findings), renamed)
-        self.library.add_credit(source.fact("credit"))
-        copies = {case.id: case for case in self.library.cases(ids.values())}
+        ids = copy_cases(source, self.store, _cases_of(findings), renamed)
+        self.store.add_credit(source.fact("credit"))
+        copies = {case.id: case for case in self.store.cases(ids.values())}
         neighbours = (
             replace(n, case=copies[ids[n.case.id]], other_views=tuple(ids[v] for v in n.other_views))
             for n in findings.neighbours
@@ -100,7 +109,7 @@ class Lesson:
         image, cluster = source.crop(case_id).as_image("case", case.labels, case.simulated)
         query = Query.of_row(snapshot, snapshot.index.row_of(case_id) or 0)
         findings = search(query, source, Options(top=_NEIGHBOURS), progress=progress)
-        if source.file == self.library.file:  # a lesson's cases were picked, so a count among them would mislead
+        if source.file == self.store.file:  # a lesson's cases were picked, so a count among them would mislead
             findings = replace(
                 findings,
                 terms=(),
@@ -108,7 +117,7 @@ class Lesson:
                 no_malignancy_because="These are the lesson’s own cases.",
                 simulated=case.simulated,
             )
-        pane = Pane(store_image(self.library, image, 0), (cluster,))
+        pane = Pane(store_image(self.store, image, 0), (cluster,))
         return Step((pane,), findings=self.carry(findings, source), key=Key.of(case.labels.for_a_lesson()))
 
 
@@ -135,10 +144,6 @@ def _cases_of(findings: Findings | None) -> Sequence[int]:
     return [case for n in findings.neighbours for case in (n.case.id, *n.other_views)] if findings else []
 
 
-def lessons_here() -> list[tuple[str, Library]]:
-    """The title and the library of each lesson in the data folder."""
-    return [
-        (str(library.fact("name")), Library(library.folder))
-        for library in unpacked("lessons")
-        if not library.fact("shipped")
-    ]
+def lessons_here() -> list[tuple[str, CaseFile]]:
+    """The title and the store of each lesson in the data folder."""
+    return [(str(store.fact("name")), store) for store in unpacked("lessons") if not store.fact("shipped")]

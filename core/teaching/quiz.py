@@ -9,6 +9,7 @@ from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.folders import data_folder
+from calcmap.core.library.library import Library
 from calcmap.core.teaching.generated import case_step
 from calcmap.core.teaching.grades import Answer, Grade, grade
 from calcmap.core.teaching.lesson import Lesson
@@ -65,7 +66,7 @@ class Quiz:
             for name in np.random.default_rng(list(digest)).permutation(list(self._steps)).tolist()
             if name not in met
         ]
-        present = set(lesson.library.snapshot().index.examples.ids.tolist())
+        present = set(lesson.store.case_ids())
         waiting = [q for q in old.waiting if q.step in self._steps and q.look_alike in (None, *present)]
         self.record = Record(
             old.student, lesson.outline.title, (*waiting, *new), tuple(map(self._regraded, old.attempts))
@@ -80,11 +81,10 @@ class Quiz:
         if not self.record.waiting:
             return None
         question = self.record.waiting[0]
-        return (
-            case_step(self.lesson, self.lesson.library, question.look_alike)
-            if question.look_alike
-            else self._steps[question.step]
-        )
+        if not question.look_alike:
+            return self._steps[question.step]
+        # A look-alike has no step of its own, so its neighbours are found among the lesson's other cases.
+        return case_step(self.lesson, Library(self.lesson.store.folder), question.look_alike)
 
     def answer(self, step: Step, answer: Answer, simulated: bool, whole_image: bool) -> Attempt:
         """A missed case comes back a little later, and before it the case most like it."""

@@ -10,6 +10,7 @@ from calcmap.core.detection.regions import mark_region
 from calcmap.core.files.folders import data_folder
 from calcmap.core.lexicon import spoken
 from calcmap.core.library.builtin import builtin_library, sample_case
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
 from calcmap.core.search.engine import search
@@ -39,7 +40,7 @@ def shipped_lessons(progress: Progress = silent) -> list[Lesson]:
 
 def shipped_lesson(title: str, progress: Progress = silent) -> Lesson:
     recipe = _recipes()["lessons"][shipped_titles().index(title)]
-    store = Library.create(data_folder() / "lessons" / f"calcmap.{recipe['name']}.{_EDITION}", title)
+    store = CaseFile.create(data_folder() / "lessons" / f"calcmap.{recipe['name']}.{_EDITION}", title)
     if store.fact("shipped") == "whole":
         return Lesson(store, progress)
     store.set_facts(shipped="begun")
@@ -60,7 +61,7 @@ def _sample_step(lesson: Lesson, library: Library) -> Step:
     image, box = sample_case()
     cluster = mark_region(image, box)
     findings = search(Query.of([(image, cluster)]), library, Options(top=20))
-    return Step((Pane(store_image(lesson.library, image, 0), (cluster,)),), findings=lesson.carry(findings, library))
+    return Step((Pane(store_image(lesson.store, image, 0), (cluster,)),), findings=lesson.carry(findings, library))
 
 
 def _dressed(step: Step, wanted: dict[str, Any], prompt: str) -> Step:

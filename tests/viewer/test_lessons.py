@@ -47,7 +47,7 @@ def author(launch, site, tmp_path):
 def test_steps_are_reordered_undone_and_saved_as_the_author_goes(author):
     def saved():
         author.settle()
-        return [step.title for step in Lesson(author.window.host.authoring.lesson.library).outline.steps]
+        return [step.title for step in Lesson(author.window.host.authoring.lesson.store).outline.steps]
 
     orders = [saved()]
     for name in ("↑", "Delete", "Undo", "Undo"):

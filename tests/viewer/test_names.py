@@ -85,7 +85,7 @@ def test_what_the_user_erases_reaches_no_library_or_lesson_and_is_remembered(lau
     again = launch(site, [tmp_path / "image"])
     again.press("Ctrl+K", "H")
     lesson = again.window.host.authoring.lesson
-    assert load_image(lesson.library, lesson.outline.steps[0].panes[0].image).frame().pixels.max() == PLAIN.max()
+    assert load_image(lesson.store, lesson.outline.steps[0].panes[0].image).frame().pixels.max() == PLAIN.max()
     assert not again.dialogs and brightest(again, LETTER) == 0
 
 
@@ -131,8 +131,8 @@ def test_the_preview_of_a_lesson_erases_and_leaves_out(launch, site, tmp_path):
     app.name_file(tmp_path / "lesson")
     lesson = Lesson.unpack(tmp_path / "lesson.calclesson")
     (step,) = lesson.outline.steps
-    assert load_image(lesson.library, step.panes[0].image).frame().pixels.max() == PLAIN.max()
-    assert len(step.cluster.calcifications) == len(SPECKS_MM) and not lesson.library.cases(cases[:1])
+    assert load_image(lesson.store, step.panes[0].image).frame().pixels.max() == PLAIN.max()
+    assert len(step.cluster.calcifications) == len(SPECKS_MM) and not lesson.store.cases(cases[:1])
 
 
 def test_a_screenshot_has_no_name_or_is_refused(run, site, tmp_path):

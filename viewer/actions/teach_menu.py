@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from calcmap.core.library.library import Library
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.progress import Progress
 from calcmap.core.report import counted
 from calcmap.core.teaching.exemplars import look_alikes, typical_cases
@@ -88,10 +88,10 @@ def open_shipped(host: Host, title: str) -> None:
 
 
 def _known_lessons(host: Host) -> list[Action]:
-    def open_own(library: Library) -> None:
-        _load(host, lambda _: Lesson(library), _offer)
+    def open_own(store: CaseFile) -> None:
+        _load(host, partial(Lesson, store), _offer)
 
-    own = (Action(title, partial(open_own, library)) for title, library in lessons_here())
+    own = (Action(title, partial(open_own, store)) for title, store in lessons_here())
     return [*(Action(title, partial(open_shipped, host, title)) for title in shipped_titles()), *own]
 
 
@@ -105,9 +105,9 @@ def _offer(host: Host, lesson: Lesson) -> None:
 
     uses = {"Go through it": present, "Take it as a quiz": begin_quiz, "Edit": _edit, "PDF…": print_out}
     buttons = [button(text, partial(go, use), "primary" * (use is present)) for text, use in uses.items()]
-    buttons[2].setEnabled(not lesson.library.fact("shipped"))
+    buttons[2].setEnabled(not lesson.store.fact("shipped"))
     about = label(
-        f"{counted(len(outline.steps), 'step')}. {outline.notice} {lesson.library.fact('credit')}", "dim", wrap=True
+        f"{counted(len(outline.steps), 'step')}. {outline.notice} {lesson.store.fact('credit')}", "dim", wrap=True
     )
     dialog.present(column(label(outline.title, "strong", wrap=True), about, row(*buttons, None), gap=10), 520)
 

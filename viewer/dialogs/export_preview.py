@@ -13,7 +13,7 @@ from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Box
 from calcmap.core.imaging.pictures import picture
-from calcmap.core.library.library import Library
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.progress import Progress
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.dialogs.names import NamesDialog, Proof
@@ -37,14 +37,14 @@ class Leaving:
     erase: Callable[[tuple[Box, ...]], object] | None = None  # from the stored picture, for good
 
     @classmethod
-    def of_case(cls, text: str, library: Library, case: int) -> "Leaving":
+    def of_case(cls, text: str, store: CaseFile, case: int) -> "Leaving":
         """The whole of its crop, with the margin."""
-        crop = library.crop(case)
+        crop = store.crop(case)
         return cls(
             text,
             small_picture(picture(crop.patch, crop.cluster.box), crop.locator),
-            lambda: Proof.of_stored(library.crop(case).as_image("")[0].frame()),
-            lambda boxes: library.replace_crop(case, library.crop(case).without(boxes)),
+            lambda: Proof.of_stored(store.crop(case).as_image("")[0].frame()),
+            lambda boxes: store.replace_crop(case, store.crop(case).without(boxes)),
         )
 
 

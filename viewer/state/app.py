@@ -56,7 +56,8 @@ class AppState(QObject):
         self.viewport = Viewport(self.images)
         self.marking = Marking(self.images, self.worker, self.notices, remembers)
         self.libraries = Libraries(self.worker, self.notices)
-        self.pictures = Pictures(self.libraries, self.worker)
+        self.pictures = Pictures(self.worker)
+        self.libraries.changed.connect(self._show_the_library)
         self.searching = Searching(self.images, self.marking, self.libraries, self.worker)
         self.atlas = AtlasState(self.display, self.libraries, self.worker)
         self._history: list[_Place] = []
@@ -68,6 +69,9 @@ class AppState(QObject):
             part.changed.connect(self.changed)
         for signal in (self.images.hung_changed, self.images.changed, self.searching.selection_changed):
             signal.connect(self._announce)
+
+    def _show_the_library(self) -> None:
+        self.pictures.read_from(self.libraries.library)
 
     def _announce(self) -> None:
         self.changed.emit()

@@ -56,9 +56,9 @@ class Authoring(QObject):
 
     def open(self, lesson: Lesson) -> None:
         self.save_now()
-        if not (self.lesson and self.lesson.library.folder == lesson.library.folder):
+        if not (self.lesson and self.lesson.store.folder == lesson.store.folder):
             self.undo.clear()
-            self.lesson = Lesson(lesson.library)  # read again, as it may have been edited since it was offered
+            self.lesson = Lesson(lesson.store)  # read again, as it may have been edited since it was offered
             self.outline, self.selected = self.lesson.outline, 0
         self.changed.emit()
 

@@ -12,12 +12,11 @@ from calcmap.core.imaging.geometry import Box
 from calcmap.core.imaging.pictures import picture
 from calcmap.core.imaging.pyramid import Pyramid
 from calcmap.core.library.case import Case
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.crop import Crop
-from calcmap.core.library.library import Library
 from calcmap.core.library.tiles import thumbnail_pixels
 from calcmap.core.progress import Progress
 from calcmap.viewer.qt import grey_image
-from calcmap.viewer.state.libraries import Libraries
 from calcmap.viewer.state.worker import Worker
 
 _BUDGET_BYTES = 120 * 2**20
@@ -57,19 +56,19 @@ class Picture:
 
 
 class Pictures(QObject):
-    """The open library's cases. Asking for one that is not here yet fetches it; `arrived` then says so."""
+    """The cases of one `CaseFile`. Asking for one that is not here yet fetches it; `arrived` then says so."""
 
     arrived = Signal()
 
-    def __init__(self, libraries: Libraries, worker: Worker) -> None:
+    def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self._libraries, self._worker = libraries, worker
+        self._worker = worker
+        self._source: CaseFile | None = None
         self._pictures: OrderedDict[int, Picture | None] = OrderedDict()
         self._cases: dict[int, Case | None] = {}
         self._thumbnails: dict[int, QImage] = {}
         self._wanted_pictures: dict[int, None] = {}
         self._wanted_cases: dict[int, None] = {}
-        libraries.changed.connect(self._forget)
 
     def thumbnail(self, case: Case) -> QImage:
         if len(self._thumbnails) > 3_000:
@@ -96,9 +95,9 @@ class Pictures(QObject):
         self._fetch()
 
     def _fetch(self) -> None:
-        library = self._libraries.library
+        source = self._source
         if (
-            library is None
+            source is None
             or self._worker.is_working_on("pictures")
             or not (self._wanted_cases or self._wanted_pictures)
         ):
@@ -106,10 +105,8 @@ class Pictures(QObject):
         cases, crops = list(self._wanted_cases)[-50 * _BATCH :], list(self._wanted_pictures)[-_BATCH:]
 
         def read(_: Progress) -> tuple[dict[int, Case | None], dict[int, Picture | None]]:
-            found: dict[int, Case | None] = dict.fromkeys(cases)
-            return found | {case.id: case for case in library.cases(cases)}, {
-                case: _read(library, case) for case in crops
-            }
+            found = {case.id: case for case in source.cases(cases)}
+            return {case: found.get(case) for case in cases}, {case: _read(source, case) for case in crops}
 
         self._worker.submit(
             "pictures",
@@ -135,7 +132,9 @@ class Pictures(QObject):
         self._wanted_pictures.clear()
         self.arrived.emit()
 
-    def _forget(self) -> None:
+    def read_from(self, source: CaseFile | None) -> None:
+        """All that was fetched before is forgotten."""
+        self._source = source
         self._worker.drop("pictures")
         for store in (
             self._pictures,
@@ -147,8 +146,8 @@ class Pictures(QObject):
             store.clear()
 
 
-def _read(library: Library, case: int) -> Picture | None:
+def _read(source: CaseFile, case: int) -> Picture | None:
     try:
-        return Picture.of(library.crop(case))
+        return Picture.of(source.crop(case))
     except CalcMapError:  # deleted meanwhile, or damaged: its thumbnail stays, and opening it gives the reason
         return None

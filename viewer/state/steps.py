@@ -52,7 +52,7 @@ def capture(state: AppState, map_view: tuple[float, float, float]) -> Callable[[
 def _stored(lesson: Lesson, image: Mammogram, index: int, pane: Pane) -> Pane:
     text = text_boxes(image, image.frame(index))
     clusters = tuple(cluster.outside(text) for cluster in pane.clusters)
-    return replace(pane, image=store_image(lesson.library, image, index), clusters=clusters)
+    return replace(pane, image=store_image(lesson.store, image, index), clusters=clusters)
 
 
 def _pane(document: Document, shown: Shown) -> Pane:
@@ -73,8 +73,8 @@ class Prepared:
 
 
 def prepare(lesson: Lesson, saved: Step) -> Prepared:
-    step = without_erased(lesson.library, saved)
-    images = [load_image(lesson.library, pane.image) for pane in step.panes]
+    step = without_erased(lesson.store, saved)
+    images = [load_image(lesson.store, pane.image) for pane in step.panes]
     picture = Picture.of(crop_of(images[step.active], step.cluster)) if step.findings and step.cluster else None
     shown = (Shown.of(image, 0, pane.turn) for image, pane in zip(images, step.panes, strict=True))
     return Prepared(saved, step, tuple(zip(images, shown, strict=True)), picture)

@@ -9,6 +9,7 @@ from shiboken6 import isValid
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
 from calcmap.core.report import Report, counted
@@ -29,9 +30,9 @@ from calcmap.viewer.widgets.basics import boxed, button, choice, column, empty, 
 _ROUND = 100
 
 
-def begin_reading(parent: QWidget, library: Library, study: Study, then: Callable[[], object] | None = None) -> None:
+def begin_reading(parent: QWidget, store: CaseFile, study: Study, then: Callable[[], object] | None = None) -> None:
     def read(name: str) -> None:
-        window = ReaderWindow(parent, library, study, name)
+        window = ReaderWindow(parent, store, study, name)
         if then:
             window.closed.connect(then)
 

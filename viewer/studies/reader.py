@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from calcmap.core.errors import CalcMapError
-from calcmap.core.library.library import Library
+from calcmap.core.library.case_file import CaseFile
 from calcmap.core.studies.scores import SUFFIX, save_sheet
 from calcmap.core.studies.showings import Reading
 from calcmap.core.studies.study import ANCHOR_SCORES, Pair, Study
@@ -20,9 +20,9 @@ _CONTEXT_MM = 40
 
 
 class ReaderWindow(Satellite):
-    def __init__(self, parent: QWidget | None, library: Library, study: Study, reader: str) -> None:
-        reading = Reading(study, reader, set(library.snapshot().index.examples.ids.tolist()))
-        super().__init__(parent, f"{study.title} – {reader}", library)
+    def __init__(self, parent: QWidget | None, store: CaseFile, study: Study, reader: str) -> None:
+        reading = Reading(study, reader, set(store.case_ids()))
+        super().__init__(parent, f"{study.title} – {reader}", store)
         self._study, self.reading = study, reading
         self.anchor: int | None = None if reading.sheet.scores else 0  # a new reader is calibrated first
         self._shown: Pair | None = None

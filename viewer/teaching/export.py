@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from calcmap.core.errors import CalcMapError
 from calcmap.core.library.exchange import leaving_text
-from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
 from calcmap.core.search.wording import recorded_text
-from calcmap.core.teaching.images import erase_stored, load_image, without_erased
+from calcmap.core.teaching.images import erase_stored, load_image
 from calcmap.core.teaching.lesson import SUFFIX, Lesson
 from calcmap.core.teaching.steps import Step
 from calcmap.viewer.dialogs.base import choose_destination
@@ -21,21 +20,21 @@ from calcmap.viewer.state import AppState
 
 
 def offer_lesson_export(parent: QWidget, state: AppState, lesson: Lesson) -> None:
-    library, cases = lesson.library, lesson.cases
+    store, cases = lesson.store, lesson.cases
     panes = [(number, step, pane) for number, step in enumerate(lesson.outline.steps, 1) for pane in step.panes]
 
     def read(row: int) -> Leaving:
         if row >= len(panes):
             case = cases[row - len(panes)]
-            return Leaving.of_case(leaving_text(library.cases([case])[0], renumber=False), library, case)
+            return Leaving.of_case(leaving_text(store.cases([case])[0], renumber=False), store, case)
         number, step, pane = panes[row]
         lines = (f"Step {number}: {step.title}", step.prompt, step.notes, recorded_text(step.key.recorded))
-        frame = load_image(library, pane.image).frame()
+        frame = load_image(store, pane.image).frame()
         return Leaving(
             "\n".join(filter(None, lines)),
             small_picture(frame.render()),
             partial(Proof.of_stored, frame),
-            partial(erase_stored, library, pane.image),
+            partial(erase_stored, store, pane.image),
         )
 
     def export(left_out: set[int]) -> None:
@@ -46,8 +45,8 @@ def offer_lesson_export(parent: QWidget, state: AppState, lesson: Lesson) -> Non
             raise CalcMapError("Every step is left out.")
 
         def write(path: Path, progress: Progress) -> None:
-            leaving = Lesson(library)  # a copy, so that the author's own stays whole
-            leaving.outline = replace(lesson.outline, steps=tuple(_without(library, step, others) for step in steps))
+            leaving = Lesson(store)  # a copy, so that the author's own stays whole
+            leaving.outline = replace(lesson.outline, steps=tuple(_without(step, others) for step in steps))
             leaving.export(path, progress)
 
         def save(path: Path) -> None:
@@ -66,9 +65,7 @@ def offer_lesson_export(parent: QWidget, state: AppState, lesson: Lesson) -> Non
     )
 
 
-def _without(library: Library, step: Step, cases: set[int]) -> Step:
-    """Without these cases, or anything that has been erased."""
-    step = without_erased(library, step)
+def _without(step: Step, cases: set[int]) -> Step:
     if step.findings is None or not cases:
         return step
     neighbours = tuple(

@@ -41,7 +41,7 @@ class Handout(LessonWindow):
             )
             return
         pages = list(zip(self._steps, self._pictures, strict=True))
-        lesson, credit = self.lesson.outline, self.lesson.library.fact("credit")
+        lesson, credit = self.lesson.outline, self.lesson.store.fact("credit")
 
         def write(page: Page) -> None:
             for number, (step, pictures) in enumerate(pages, start=1):

@@ -16,7 +16,7 @@ from calcmap.viewer.workspace import Workspace
 
 class LessonWindow(Satellite):
     def __init__(self, parent: QWidget | None, lesson: Lesson) -> None:
-        super().__init__(parent, "CalcMap", lesson.library)  # a lesson's title may give its cases away
+        super().__init__(parent, "CalcMap", lesson.store)  # a lesson's title may give its cases away
         self.lesson, self.workspace = lesson, Workspace(self.state, controls=False)
         self.shown: Prepared | None = None
         self._ready: dict[Step, Prepared] = {}

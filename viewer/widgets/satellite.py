@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLayout, QMainWindow, QWidget
 
-from calcmap.core.library.library import Library
+from calcmap.core.library.case_file import CaseFile
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.bars import NoticeBar
 from calcmap.viewer.widgets.basics import boxed, column
@@ -15,14 +15,14 @@ from calcmap.viewer.widgets.basics import boxed, column
 class Satellite(QMainWindow):
     closed = Signal()
 
-    def __init__(self, parent: QWidget | None, title: str, library: Library) -> None:
+    def __init__(self, parent: QWidget | None, title: str, store: CaseFile) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.state = AppState(self, remembers=False)
         self.state.searching.frozen = self.state.marking.locked = True
         self.state.display.set(private=True)
-        self.state.libraries.set(library, library.snapshot())
+        self.state.pictures.read_from(store)
         self.notice = NoticeBar(self.state.notices)
         self.resize(self.screen().availableSize().boundedTo(QSize(1500, 920)))
 
