@@ -25,12 +25,12 @@ def open_image(path: str | PathLike[str] | Source, spacing: Spacing | float | No
         spacing = Spacing(spacing, spacing)
     with blaming(source, "cannot be read"), source.open("rb") as file:
         start = file.read(132)
-    with blaming(source, "the file is truncated or damaged"):
-        if start[128:] == b"DICM" or start.startswith(_FIRST_GROUPS):
-            from calcmap.core.imaging.dicom import open_dicom  # pydicom is slow to import
+    if start[128:] == b"DICM" or start.startswith(_FIRST_GROUPS):
+        from calcmap.core.imaging.dicom import open_dicom  # pydicom is slow to import
 
+        with blaming(source, "the file is truncated or damaged"):  # pydicom parses a value when it is first used
             return open_dicom(source).with_spacing(spacing)
-        if kind := raster_format(start):
-            return open_raster(source, kind).with_spacing(spacing)
-        cause = "not a DICOM, PNG, TIFF, JPEG or PGM image" if start else "the file is empty"
-        raise NotAnImageError(f"{source}: {cause}")
+    if kind := raster_format(start):
+        return open_raster(source, kind).with_spacing(spacing)
+    cause = "not a DICOM, PNG, TIFF, JPEG or PGM image" if start else "the file is empty"
+    raise NotAnImageError(f"{source}: {cause}")

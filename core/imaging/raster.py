@@ -1,10 +1,15 @@
 """PNG, TIFF, JPEG and PGM."""
 
 import io
+from collections.abc import Callable
+from typing import IO
 
 import imagecodecs
 import numpy as np
-from PIL import Image
+from PIL.Image import Image
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.PpmImagePlugin import PpmImageFile
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError, blaming
@@ -26,8 +31,8 @@ _SIGNATURES = {
 }
 _AS_SAVED = (Voi.between("As saved", 0, 255),)
 
-# Mammogram has its own limit on pixels, and Pillow's would warn about a large film.
-Image.MAX_IMAGE_PIXELS = None
+# `Image.open` would warn about a large film, and its limit belongs to the whole process. `Mammogram` has its own.
+_READERS: dict[str, Callable[[IO[bytes]], Image]] = {"PNG": PngImageFile, "JPEG": JpegImageFile, "PPM": PpmImageFile}
 
 
 def raster_format(start: bytes) -> str | None:
@@ -36,14 +41,14 @@ def raster_format(start: bytes) -> str | None:
 
 def open_raster(source: Source, kind: str) -> Mammogram:
     """Read the header. A resolution in these formats is a printing hint, so it is never taken as spacing."""
-    with source.open("rb") as file:
+    with blaming(source, "the file is truncated or damaged"), source.open("rb") as file:
         if kind == "TIFF":
             import tifffile  # slow to import, and only TIFF needs it
 
             with tifffile.TiffFile(file, name="image") as tiff:
-                sizes = [(page.imagewidth, page.imagelength) for page in tiff.series[0].pages]  # type: ignore[union-attr]
+                sizes = [(int(page.imagewidth), int(page.imagelength)) for page in tiff.series[0].pages]  # type: ignore[union-attr]
         else:
-            sizes = [Image.open(file, formats=[kind]).size]
+            sizes = [_READERS[kind](file).size]
 
     def decode(index: int) -> Frame:
         with blaming(source, "the image is truncated or damaged"):
@@ -59,7 +64,7 @@ def open_raster(source: Source, kind: str) -> Mammogram:
 def _decoded(data: bytes, kind: str) -> Array:
     if kind == "PNG":
         return np.asarray(imagecodecs.png_decode(data))  # Pillow would cut 16-bit colour to 8 bits
-    image = Image.open(io.BytesIO(data), formats=[kind])
+    image = _READERS[kind](io.BytesIO(data))
     return np.asarray(image.convert("RGB") if image.mode == "CMYK" else image)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from calcmap.core.errors import CalcMapError, blaming
+from calcmap.core.errors import CalcMapError, accessing
 from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.documents import from_document, to_document
 from calcmap.core.files.folders import data_folder
@@ -23,7 +23,7 @@ def _path(fingerprint: str) -> Path:
 
 def remember_review(fingerprint: str, review: Review) -> None:
     path = _path(fingerprint)
-    with blaming(path.parent, "cannot be written"):
+    with accessing(path.parent, "cannot be written"):
         path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, to_document("review", review))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.patch import Patch, blur
@@ -149,8 +150,8 @@ def thumbnail(patch: Patch, cluster: Cluster) -> bytes:
 
 def thumbnail_pixels(jpeg: bytes) -> Array:
     """Black where the bytes are no thumbnail: they may come from a stranger's file."""
-    with suppress(OSError, ValueError):
-        image = Image.open(io.BytesIO(jpeg), formats=["JPEG"])
+    with suppress(OSError, SyntaxError, ValueError):  # Pillow calls a wrong header a SyntaxError
+        image = JpegImageFile(io.BytesIO(jpeg))
         if max(image.size) <= THUMBNAIL_SIDE:
             return np.asarray(image.convert("L"))
     return np.zeros((1, 1), np.uint8)

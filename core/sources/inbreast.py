@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from calcmap.core.detection.imported import load_clusters
-from calcmap.core.errors import CalcMapError
+from calcmap.core.errors import CalcMapError, blaming
 from calcmap.core.files.tables import Row, read_table
 from calcmap.core.imaging.formats import open_image
 from calcmap.core.imaging.geometry import Spacing
@@ -52,8 +52,9 @@ def _import_copy(copy: Copy, library_folder: Path, progress: Progress) -> Import
 def _cases(file: Path, marks: Path, patient: str, row: Row) -> list[NewCase]:
     image = open_image(file)
     image = image.with_spacing(image.spacing or _SPACING)
-    if not read_osirix(marks, image).clusters:
-        return []
+    with blaming(marks, "cannot be read as marks"):
+        if not read_osirix(marks, image).clusters:
+            return []
     cells = {
         "side": row.text("laterality"),
         "view": row.text("view"),

@@ -3,6 +3,8 @@
 import errno
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +12,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
-from calcmap.core.api import Box, CalcMapError, Library, load_clusters, marks_of
+from calcmap.core.api import Box, CalcMapError, Library, load_clusters, marks_of, open_image
 from calcmap.core.detection import imported
 from calcmap.core.errors import OutOfMemoryError, accessing, blaming
+from calcmap.core.imaging import mammogram
 from calcmap.core.library import records
 from calcmap.core.library.keys import PatientKey
 from calcmap.core.marks import document
@@ -103,3 +107,20 @@ def test_a_case_that_is_set_aside_keeps_no_record_number(named_by_number, damage
     with closing(sqlite3.connect(library.file)) as database, database:
         database.execute(f"UPDATE {damage} WHERE id = 1")
     assert len(library.upgrade()) == 1 and b"4471902" not in library.file.read_bytes()
+
+
+def test_importing_the_api_leaves_pillows_guard_as_it_was():
+    program = (
+        "from PIL import Image; n = Image.MAX_IMAGE_PIXELS; import calcmap.core.api; assert Image.MAX_IMAGE_PIXELS == n"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.pgm"])
+def test_an_image_is_held_to_calcmaps_limit_and_not_to_pillows(tmp_path, monkeypatch, name):
+    Image.new("L", (60, 50), 90).save(tmp_path / name)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    assert np.array_equal(open_image(tmp_path / name).frame().pixels, np.full((50, 60), 90))
+    monkeypatch.setattr(mammogram, "MAX_PIXELS", 2_999)
+    with pytest.raises(CalcMapError, match="is larger than"):
+        open_image(tmp_path / name)

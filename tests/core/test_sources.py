@@ -166,6 +166,9 @@ def test_inbreast_gives_clusters_and_no_pathology(tmp_path):
         "removed;removed;R;CC;201001;20586908;  ;5\n"
     )
     assert not import_folder(root, tmp_path / "library").problems
+    (root / "AllXML" / "20586960.xml").write_text("<plist><dict>")
+    (problem,) = import_folder(root, tmp_path / "library").problems
+    assert "20586960.xml: cannot be read as marks" in problem
     library = Library(tmp_path / "library")
     found = everything(library)
     labels, spacing, count = found["INbreast-20586908-1"]

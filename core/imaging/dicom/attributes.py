@@ -16,6 +16,8 @@ def values(dataset: Dataset, keyword: str) -> list[Any]:
         return []
     try:
         value = dataset[tag].value
+    except MemoryError:
+        raise
     except Exception:  # pydicom parses on access, and raises many types for a malformed value
         return []
     if value is None or value == "":

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import imagecodecs
 import numpy as np
-from PIL import Image
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from pydicom import Dataset, uid
 from pydicom.encaps import get_frame
 from pydicom.pixels.decoders.base import get_decoder
@@ -64,7 +64,9 @@ def decode_rough(file: Any, header: Dataset, step: int) -> Frame | None:
     stream = data[data.index(_START_OF_CODESTREAM) :]
     if not 8 < (bits := stream[_DEPTH_AT] + 1) <= 16 or _END_OF_IMAGE not in stream[-16:]:
         return None
-    image: Any = Image.open(io.BytesIO(stream), formats=["JPEG2000"])
+    image: Any = Jpeg2KImageFile(io.BytesIO(stream))
+    if image.size != (header.Columns, header.Rows):  # only the header's size was held to the limit on pixels
+        return None
     image.reduce = step.bit_length() - 1
     image.load()
     return Frame(np.asarray(image) >> (16 - bits), grey_scale(header, 0))  # Pillow has stretched it to 16 bits
