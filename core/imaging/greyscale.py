@@ -60,7 +60,7 @@ class Voi:
 class GreyScale:
     """What a file says about showing its pixels."""
 
-    values: Array  # the rescaled value of each code
+    values: Array  # (CODES,): the rescaled value of each code
     inverted: bool = False
     padding: tuple[int, int] | None = None  # first and last code that mean air
     presets: tuple[Voi, ...] = ()

@@ -82,7 +82,7 @@ def why_not_pooled(images: Sequence[Mammogram]) -> str:
     They must be different views of one breast in one examination. A file that says nothing contradicts no other.
     """
     visits = [image.visit for image in images]
-    if _differ(visit.patient_id for visit in visits) or _differ(visit.patient[1] for visit in visits):
+    if any(map(_differ, zip(*(visit.patient for visit in visits), strict=True))):
         return "the images are of different patients"
     dated = all(visit.day for visit in visits)
     if _differ(visit.day for visit in visits) or (not dated and _differ(visit.study_uid for visit in visits)):

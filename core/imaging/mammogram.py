@@ -5,7 +5,6 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -13,9 +12,10 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.errors import CalcMapError, SpacingNeededError, blaming
+from calcmap.core.errors import CalcMapError, SpacingNeededError, accessing
 from calcmap.core.imaging.geometry import Box, Spacing
 from calcmap.core.imaging.greyscale import CODES, GreyScale, Voi
+from calcmap.core.imaging.patients import Visit
 from calcmap.core.imaging.review import Review
 from calcmap.core.imaging.windows import automatic_windows
 from calcmap.core.lexicon import Acquisition
@@ -27,7 +27,7 @@ MAX_FRAMES = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    pixels: Array  # unsigned 16-bit codes, in stored orientation
+    pixels: Array  # (rows, columns): unsigned 16-bit codes, in stored orientation
     grey: GreyScale
     in_colour: bool = False  # the file's pixels were, before they were made grey
     negative: bool = False  # the grey scale is the reverse of what the file says, or leaves unsaid
@@ -103,22 +103,6 @@ class Frames:
 
 
 @dataclass(frozen=True)
-class Visit:
-    """Who was imaged, and when. It is shown on screen, and never stored."""
-
-    patient_id: str = ""
-    patient_name: str = ""
-    study_uid: str = ""
-    image_uid: str = ""
-    day: date | None = None
-
-    @property
-    def patient(self) -> tuple[str, str]:
-        """The id with the name, as two hospitals may give one id to different people."""
-        return self.patient_id, self.patient_name.casefold()
-
-
-@dataclass(frozen=True)
 class Tag:
     """One line of a DICOM header."""
 
@@ -144,7 +128,7 @@ class Mammogram:
     for_processing: bool = False
     simulated: bool = False
     origin: str = ""  # for a library's crop, the fingerprint of the image that it was cut from
-    visit: Visit = Visit()
+    visit: Visit = Visit()  # noqa: RUF009 (frozen)
     read_rough: Callable[[int], Frame | None] = lambda _: None  # so many times smaller, where that is much quicker
     read_tags: Callable[[], list[Tag]] = list
     other_subject: str = ""  # what the header names in place of an X-ray of a breast, such as "an MRI"
@@ -200,7 +184,7 @@ class Mammogram:
     def known_spacing(self) -> Spacing:
         if self.spacing is None:
             raise SpacingNeededError(self.name)
-        with blaming(self.name, "has no usable spacing"):
+        with accessing(self.name, "has no usable spacing"):
             return self.spacing.checked()
 
 

@@ -24,11 +24,11 @@ GRID_MM = 0.07
 class Patch:
     """Pixels at their own resolution, in one fixed polarity and scale, with their place in the image."""
 
-    levels: Array  # unsigned 16-bit; calcium is bright
+    levels: Array  # (rows, columns), unsigned 16-bit; calcium is bright
     spacing: Spacing
     box: Box  # in the image's pixels
     anchor: Point  # the image's centre
-    tissue: Array | None = None  # bool, for each pixel, where some are air or were text
+    tissue: Array | None = None  # (rows, columns), bool; only where some are air or were text
 
     def grid(self) -> "Grid":
         """Resampled to GRID_MM. The anchor keeps samples in place when the box grows or the image flips."""
@@ -52,9 +52,9 @@ class Patch:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    values: Array  # float32
-    origin: Array  # the image position of the first sample
-    steps: Array  # image pixels from one sample to the next, in x and y
+    values: Array  # (rows, columns), float32
+    origin: Array  # (2,): the image position of the first sample
+    steps: Array  # (2,): image pixels from one sample to the next, in x and y
     tissue: Array | bool = True  # for each sample, whether a calcification can lie there
 
     def to_image(self, points: Array) -> Array:

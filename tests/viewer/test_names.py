@@ -155,12 +155,12 @@ def test_no_case_id_is_shown_with_details_hidden(marked):
     assert name not in texts_in(marked.window)
 
 
-def test_the_user_overrules_a_negative_and_that_is_remembered(launch, tmp_path):
+def test_the_user_overrules_a_negative_and_that_is_remembered(launch, site, tmp_path):
     Image.fromarray(4095 - PLAIN).save(tmp_path / "negative.png")
-    app = launch(paths=[tmp_path / "negative.png"])
+    app = launch(site, [tmp_path / "negative.png"])
     assert isinstance(app.dialog, SpacingDialog) and app.dialog.negative.isChecked()
     app.dialog.entry.setText("0.07")
     app.push("The file is a negative")
     app.push("Use this")
     assert not app.document.shown.frame.negative
-    assert not launch(paths=[tmp_path / "negative.png"]).document.shown.frame.negative
+    assert not launch(site, [tmp_path / "negative.png"]).document.shown.frame.negative

@@ -12,6 +12,7 @@ from calcmap.viewer.actions.host import Host
 from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.actions.paths import open_marks, open_paths
 from calcmap.viewer.dialogs.base import choose_destination, choose_files, choose_folder
+from calcmap.viewer.dialogs.marks import marks_filters
 from calcmap.viewer.dialogs.names import when_checked
 from calcmap.viewer.export.findings import PdfDialog
 from calcmap.viewer.export.pages import sharp_image
@@ -31,7 +32,7 @@ def file_menu(host: Host) -> list[MenuEntry]:
         None,
         Action(
             "Load marks…",
-            lambda: choose_files(window, "Load marks", "", lambda paths: open_marks(host, paths)),
+            lambda: choose_files(window, "Load marks", marks_filters(), lambda paths: open_marks(host, paths)),
             "Ctrl+L",
             host.has_image,
         ),

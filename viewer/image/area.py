@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
+from calcmap.core.imaging.patients import is_placeholder
 from calcmap.core.marks.model import DEFAULT_SENSITIVITY
 from calcmap.viewer.image.pane import ImagePane
 from calcmap.viewer.qt import tooltip
@@ -67,7 +68,8 @@ class ImageStrip(QListWidget):
         for number, document in enumerate(documents, start=1):
             visit = document.image.visit
             name = document.image.label or (f"Image {number}" if private else document.file_name[-24:])
-            who = "" if len(patients) == 1 else f"Patient {patients[visit.patient]}" if private else visit.patient_id
+            numbered = private or is_placeholder(visit.patient_id)
+            who = "" if len(patients) == 1 else f"Patient {patients[visit.patient]}" if numbered else visit.patient_id
             day = f"{visit.day:%d %b %Y}" if visit.day and not private else ""
             item = QListWidgetItem(
                 f"{name}{' ●' * bool(document.clusters)}\n{', '.join(filter(None, (who, day)))}".strip()

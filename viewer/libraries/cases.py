@@ -7,10 +7,13 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from calcmap.core.errors import CalcMapError
+from calcmap.core.imaging.patients import is_placeholder, patient_of
 from calcmap.core.lexicon import TERMS, Acquisition, Axis, Pathology, spoken
 from calcmap.core.library.case import UNNAMED, Case, prepare_case
-from calcmap.core.library.imports import Entry, import_entries
+from calcmap.core.library.imports import Entry, ImportReport, import_entries
 from calcmap.core.library.labels import SUSPICION, Labels
+from calcmap.core.library.library import Library
+from calcmap.core.progress import Progress
 from calcmap.core.report import counted
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.dialogs.names import when_checked
@@ -68,8 +71,9 @@ class AddCaseDialog(Dialog):
         self._parent, self._views = parent, [(each.image, cluster) for each, cluster in state.marking.linked(document)]
         self.labels = LabelsForm(replace(state.accepted_labels(document), acquisition=document.image.acquisition))
         self.case_id = QLineEdit(placeholderText="your own label, with no patient details")
+        patient_ids = state.marking.patient_id(document), document.image.visit.patient_id
         self.patient = QLineEdit(
-            state.marking.patient_id(document) or document.image.visit.patient_id,
+            next((each for each in patient_ids if not is_placeholder(each)), ""),
             placeholderText="so that one patient’s cases never retrieve each other",
         )
         self.patient.setEchoMode(
@@ -89,7 +93,8 @@ class AddCaseDialog(Dialog):
             raise CalcMapError("This image is simulated, and a library of real cases cannot take it.")
         labels, name, entries = self.labels.labels(), self.case_id.text().strip(), []
         lesion = self._views[0][1].lesion or uuid.uuid4().hex
-        patient = self.patient.text().strip() or f"{UNNAMED}{lesion}"
+        patient_ids = self.patient.text().strip(), *(patient_of(image.visit) for image, _ in self._views)
+        patient = next((each for each in patient_ids if not is_placeholder(each)), f"{UNNAMED}{lesion}")
         for number, (image, cluster) in enumerate(self._views, start=1):
             case_id = name and (name if len(self._views) == 1 else f"{name}-{number}")
             own = labels if number == 1 else replace(labels, acquisition=image.acquisition or labels.acquisition)
@@ -100,11 +105,12 @@ class AddCaseDialog(Dialog):
                 )
             )
         update = self.replace_known.isChecked()
-        self.destination.fill(
-            self._parent,
-            "Adding",
-            lambda library, progress: import_entries(library, entries, len(entries), update, progress=progress),
-        )
+
+        def add(library: Library, progress: Progress) -> ImportReport:
+            # The last models answer until a search has had new ones trained in the background.
+            return import_entries(library, entries, len(entries), update, progress=progress, train=False)
+
+        self.destination.fill(self._parent, "Adding", add)
 
 
 class EditCaseDialog(Dialog):

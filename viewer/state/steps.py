@@ -39,7 +39,7 @@ def capture(state: AppState, map_view: tuple[float, float, float]) -> Callable[[
         selected_view=searching.selected_view,
         lit_term=searching.lit_term,
         map_view=map_view,
-        key=Key.of(active.case.labels if active.case else state.accepted_labels(active)),
+        key=Key.of((active.case.labels if active.case else state.accepted_labels(active)).for_a_lesson()),
     )
 
     def complete(lesson: Lesson) -> Step:

@@ -8,7 +8,7 @@ from pydicom import Dataset
 
 from calcmap.core.imaging.dicom.attributes import frame_group, number, numbers, text, values
 from calcmap.core.imaging.geometry import Spacing
-from calcmap.core.imaging.mammogram import Visit
+from calcmap.core.imaging.patients import Visit
 from calcmap.core.lexicon import Acquisition
 
 # CID 4014, by SNOMED CT code and by the older SNOMED RT code.
