@@ -128,3 +128,14 @@ def test_a_search_loads_neither_qt_nor_scikit_learn(image, site):
 def test_without_a_display_there_is_a_plain_message(environment):
     ended = in_a_process("-m", "calcmap.viewer", **environment)
     assert (ended.returncode, ended.stderr.count("\n")) == (1, 1) and "install" in ended.stderr
+
+
+def test_a_script_that_still_gets_the_encoder_goes_on(run, capsys):
+    with pytest.raises(SystemExit) as ended:
+        run("encoder", "get", "--yes")
+    assert ended.value.code == 0 and "nothing to get" in capsys.readouterr().err
+
+
+def test_a_wish_for_drafts_is_never_passed_over(run, tmp_path):
+    status, _, complaint = run("library", "import", tmp_path / "a.calcmap", "--library", tmp_path / "new", "--draft")
+    assert status == 1 and "only the cases of a table" in complaint and not (tmp_path / "new").exists()

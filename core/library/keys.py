@@ -20,6 +20,10 @@ from calcmap.core.files.folders import data_folder
 from calcmap.core.learning.examples import FOLDS
 
 SUFFIX = ".calckey"
+KEY_MOVED = (
+    "The library was upgraded, and the key to its patients’ ids has moved to your data folder."
+    " Back it up, and share it with colleagues who search this library"
+)
 NAMELESS = "?"  # starts the hash of a patient whom no id can look up: she had none, or came in an export
 
 
@@ -40,7 +44,7 @@ class PatientKey:
 
 
 def fold_of(patient_id: str) -> int:
-    """It needs no key, so one table always gives the same folds. One digit identifies no one."""
+    """A patient's fold of cross-validation. It needs no key, as one digit identifies no one."""
     return int.from_bytes(hashlib.sha256(_normal(patient_id)).digest()) % FOLDS
 
 

@@ -67,6 +67,11 @@ class Library(CaseFile):
         unreadable = self.snapshot().index.damaged
         return super().set_aside() + [set_aside_text(case_id, "its record is damaged") for case_id in unreadable]
 
+    @property
+    def holds_its_key(self) -> bool:
+        """As format 1 did. An upgrade takes the key out, and the user should then be told."""
+        return bool(self.fact("key")) and not self.fact("simulated") and self.writable
+
     def share_keys(self, path: Path) -> None:
         """As a file for a colleague, who can then look this library's patients up by their ids too."""
         if not (keys := self.snapshot().keys):
@@ -179,7 +184,7 @@ def _compare_or_update(
     stored = (tables.one("crops", "placement", "marks", id=known["id"]) or {}) if case.rows else {}
     if known["fingerprint"] != row["fingerprint"] or (stored and not records.same_place(stored, case.rows["crops"])):
         return Added.OTHER_PIXELS
-    if known["key_id"] not in key_ids:  # its hashes cannot be compared here, so they stand
+    if known["key_id"] not in key_ids:  # this user lacks its key, so its patient and lesion stay as stored
         row |= {column: known[column] for column in IDENTITY}
     other_patient = any(known[column] != row[column] for column in ("patient", "lesion"))
     other_marks = bool(stored) and stored["marks"] != case.rows["crops"]["marks"]

@@ -21,13 +21,18 @@ from calcmap.viewer.cli.output import complain, confirm, result, show_progress
 def upgraded(folder: Path) -> Library:
     """Opened and up to date. Every damaged case is named."""
     library = Library(folder)
+    held_its_key = library.holds_its_key
     library.upgrade(show_progress)
+    if held_its_key and library.snapshot().keys:
+        complain(f"{keys.KEY_MOVED}: see `calcmap library key --help`.")
     for line in library.set_aside():
         complain(line)
     return library
 
 
 def import_cases(options: Namespace) -> int:
+    if options.draft and (options.source.is_dir() or options.source.suffix.lower() == SUFFIX):
+        raise CalcMapError(f"{options.source}: only the cases of a table can be imported as drafts")
     if options.source.is_dir():
         return _reported(import_folder(options.source, options.library, show_progress), options)
     if options.source.suffix.lower() == SUFFIX:

@@ -32,6 +32,8 @@ def parse(arguments: list[str]) -> Namespace:
     if arguments[:1] == ["--version"]:
         print(f"CalcMap {version('calcmap')}")
         parser.exit()
+    if arguments[:2] == ["encoder", "get"]:  # from a script for an older CalcMap; it would otherwise open a window
+        parser.exit(0, "calcmap: the image encoder is now part of CalcMap, so there is nothing to get\n")
     if arguments and arguments[0] in (*commands.choices, "-h", "--help"):
         return parser.parse_args(_with_negative_boxes_joined(arguments))
     window = _Parser(prog="calcmap")

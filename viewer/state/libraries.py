@@ -9,9 +9,10 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from calcmap.core.library.builtin import builtin_library
+from calcmap.core.library.keys import KEY_MOVED
 from calcmap.core.library.library import Library
 from calcmap.core.library.snapshot import Snapshot
-from calcmap.core.progress import Progress
+from calcmap.core.progress import Cancelled, Progress
 from calcmap.viewer.state.notices import Notices
 from calcmap.viewer.state.worker import Worker
 
@@ -22,7 +23,7 @@ _NAMED = 3  # damaged cases, in one notice
 
 @dataclass(frozen=True)
 class Named:
-    """The name is read once, as the folder may be on a slow network."""
+    """A library with its name, which is read once, as the folder may be on a slow network."""
 
     library: Library
     name: str
@@ -80,8 +81,12 @@ class Libraries(QObject):
         self.use(lambda progress: Library(folder) if folder else builtin_library(progress))
 
     def use(self, make: Callable[[Progress], Library], then: Callable[[], object] | None = None) -> None:
+        upgrading = held_its_key = False
+
         def read(progress: Progress) -> tuple[Library, Snapshot, list[str]]:
+            nonlocal upgrading, held_its_key
             library = make(progress)
+            upgrading, held_its_key = library.needs_upgrade, library.holds_its_key
             library.upgrade(progress)
             return library, library.snapshot(), library.set_aside()
 
@@ -91,6 +96,8 @@ class Libraries(QObject):
             self.set(library, snapshot)
             if left_aside and self.other_destination and self.can_change:  # the user has moved on to a third library
                 self.set_destination(None)
+            if held_its_key and snapshot.keys:
+                self._notices.tell(f"{KEY_MOVED}: Library ▸ Share its key with a colleague.")
             if damaged:
                 self._notices.error(
                     " ".join(damaged[:_NAMED]) + f" So are {len(damaged) - _NAMED} more." * bool(damaged[_NAMED:])
@@ -100,6 +107,8 @@ class Libraries(QObject):
 
         def fail(error: BaseException) -> None:
             self._notices.failure(error)
+            if upgrading and isinstance(error, Cancelled):
+                self._notices.tell("The upgrade was stopped, and nothing is lost. Open the library again to go on.")
             self.changed.emit()
 
         self._worker.submit("library", read, arrive, "Opening the library", fail)
@@ -111,7 +120,7 @@ class Libraries(QObject):
         self.changed.emit()
 
     def catch_up_models(self, snapshot: Snapshot) -> None:
-        """Train those in whose place older ones have answered."""
+        """Train, in the background, each model for which an older one has had to answer."""
         if snapshot.models.outdated:
             self._worker.submit("training", snapshot.models.catch_up, lambda _: self.trained.emit())
 
@@ -167,7 +176,7 @@ class Libraries(QObject):
                 self.set(library, snapshot)
 
         def read(progress: Progress) -> Snapshot:
-            library.upgrade(progress)  # a colleague's CalcMap may encode otherwise
+            library.upgrade(progress)  # a colleague's CalcMap may have added cases with another encoder
             return library.snapshot()
 
         self._worker.submit("refresh", read, arrive)
@@ -175,7 +184,7 @@ class Libraries(QObject):
     def _search_if_it_answers(self, library: Library, snapshot: Snapshot) -> None:
         if library is not self._awaited:
             return
-        # A query never retrieves its own patient, so it takes two.
+        # A query never retrieves its own patient, so a library needs two patients to answer.
         if len(snapshot.index.patient_numbers) > 1 or not (self.snapshot and len(self.snapshot.index)):
             self._awaited = None
             self.set(library, snapshot)
