@@ -36,7 +36,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
 
 
 def in_processes(work: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
-    """Map over processes, in order. For much Python, which threads would run in turn, and the window with them."""
+    """Map over processes, in order. For work that is mostly Python, which in threads would slow the window."""
     if count < _WORTH_PROCESSES:
         yield from in_parallel(work, items)
         return

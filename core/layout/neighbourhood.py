@@ -22,7 +22,7 @@ class Neighbourhood:
 def lay_out(
     offsets: Array, keys: Sequence[Hashable], previous: Mapping[Hashable, Point] | None = None
 ) -> Neighbourhood:
-    """Place neighbours, given best first as offsets from the query. Those in `previous` move little."""
+    """`offsets` are (n_neighbours, n_dimensions) from the query, best first. Those in `previous` move little."""
     points = np.vstack([np.zeros(offsets.shape[1]), offsets])
     distances = distances_between(points)
     # Near pairs, and above all the distances to the query, are the ones that a reader takes from the map.
@@ -60,7 +60,7 @@ def _without_overlap(places: Array, distances: Array) -> Array:
     room = 0.68 * np.sqrt(ranks + 2.5)
     spread = (distances - distances.min()) / max(np.ptp(distances), 1e-9)
     radii = 0.7 * room + 0.3 * (room[0] + spread * (room[-1] - room[0])) + 1e-3 * ranks
-    # As complex numbers. The trace of a spiral parts cases that lie on one line, or on one spot.
+    # Places are complex numbers from here on. A faint spiral is added, to separate cases that coincide.
     directions = places @ (1, 1j) / max(np.abs(places).max(), 1e-9) + 0.02 * np.exp(2.4j * ranks)
     wanted = np.append(0, radii * directions / np.abs(directions)).astype(np.complex64)
     spots = wanted.copy()

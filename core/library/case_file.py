@@ -48,7 +48,7 @@ class CaseFile:
 
     @property
     def encoder(self) -> Encoder:
-        """The one that its cases, and so its queries, are encoded by."""
+        """The encoder of its cases, which its queries must use too."""
         with accessing(self.folder, "cannot be read"):
             return encoder_named(str(self.fact("encoder") or DEFAULT_ENCODER))
 
@@ -62,7 +62,7 @@ class CaseFile:
 
     @contextmanager
     def changing(self) -> Iterator[Tables]:
-        """For a change to what a search reads."""
+        """A transaction that raises the revision, for a change that can alter a search."""
         with self.writing() as tables:
             yield tables
             if tables.changed:
@@ -158,7 +158,7 @@ class CaseFile:
         return records.marks_from(stored) if stored else None
 
     def replace_crop(self, case: int, crop: Crop) -> None:
-        """Such as with more of it blacked out. The old pixels are overwritten on disk."""
+        """Store another crop for a case, such as one with a name erased. The old pixels are overwritten on disk."""
         rows = records.rows_of(crop, self.encoder)
         with self.changing() as tables:
             tables.delete("encodings", id=case)

@@ -14,7 +14,7 @@ from calcmap.core.library.labels import Labels
 from calcmap.core.storage.database import TOO_NEW
 from calcmap.core.storage.tables import Columns, Tables
 
-# Only a hash was stored, so these must be spelled out.
+# Only the hashes of ids were stored, so a placeholder can be found only by hashing each likely spelling.
 _PLACEHOLDER_IDS = ("anonymous", "anon", "anonymized", "anonymised", "removed", "redacted", "0", "000000", "unknown")
 
 
@@ -57,7 +57,7 @@ def _neutral_name(tables: Tables, case: Columns) -> str:
 
 
 def _own_patient(case: Columns) -> Columns:
-    """For a case that an anonymiser's one id had joined to all the others."""
+    """A patient of its own for each lesion, where an anonymiser had given all patients one id."""
     fold = hashlib.sha256(str(case["lesion"]).encode()).digest()[0] % FOLDS
     return {"patient": f"{NAMELESS}{case['lesion']}", "alias": "", "fold": fold}
 

@@ -32,12 +32,12 @@ def identity_of(tables: Tables, record: CaseRecord, keys: Sequence[PatientKey]) 
 
 
 def _joined_to_kin(tables: Tables, row: Columns) -> Columns:
-    """With no id, a shared image or lesion is what makes two cases one patient's."""
+    """A case with no patient id takes the patient of any case that shares its image or its lesion."""
     found = (tables.select("cases", "patient", "fold", **{name: row[name]}) for name in ("fingerprint", "lesion"))
     kin = sorted(dict.fromkeys(each for rows in found for each in rows), key=lambda each: each[0].startswith(NAMELESS))
     patient, fold = kin[0] if kin else (f"{NAMELESS}{row['patient']}", row["fold"])
     for other, _ in kin[1:]:
         if other.startswith(NAMELESS):
             tables.update("cases", {"patient": patient, "fold": fold}, patient=other)
-            forget_models(tables)  # those of her new fold have seen her
+            forget_models(tables)  # she has changed fold, and the models for her new one were trained on her
     return {"patient": patient, "fold": fold}

@@ -64,7 +64,7 @@ def _sound_rows(
 
 
 def _unshared(aliases: Sequence[str], patients: Sequence[int]) -> dict[str, int]:
-    """An id that several patients share names none of them."""
+    """The patient of each header id. An id that several patients share is left out."""
     pairs = {(alias, patient) for alias, patient in zip(aliases, patients, strict=True) if alias}
     holders = Counter(alias for alias, _ in pairs)
     return {alias: patient for alias, patient in pairs if holders[alias] == 1}

@@ -56,7 +56,7 @@ def merged(*parts: CaseRows) -> CaseRows:
 
 
 def write_rows(tables: Tables, case: int, rows: CaseRows) -> None:
-    """Over those of a case that is there."""
+    """Overwrite these columns of a case that is already stored."""
     for table, columns in rows.items():
         if table == "encodings":
             tables.insert(table, columns | {"id": case}, replace=True)

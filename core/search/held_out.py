@@ -16,10 +16,10 @@ from calcmap.core.search.query import Options, Query
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     snapshot: Snapshot
-    own: Array  # (n_cases,): which are, or without the library's key may be, the query's own patient's
-    folds: LeftOut  # hers; there are several where she has several ids
+    own: Array  # (n_cases,): true for the query's own patient, and for all who may be her
+    folds: LeftOut  # the folds of that patient, who has several if she has several ids
     by_fold: bool = False  # she could not be looked up, so all who share her fold are held out with her
-    wait: bool = True  # for models that are trained on today's cases
+    wait: bool = True  # whether to wait for new models where the library has changed
     let_in: int | None = None  # one own row to rank all the same, without its labels; for evaluation alone
 
     @classmethod
@@ -29,7 +29,7 @@ class HeldOut:
         folds = [fold_of(patient_id) for patient_id in query.patient_ids]
         possible = _beyond_lookup(snapshot, folds)
         pictured = [patient for fingerprint in query.fingerprints for patient in index.patients_pictured(fingerprint)]
-        if query.id_is_stated:  # the user's word stands above the pixels
+        if query.id_is_stated:  # a patient id that the user typed overrules a match of the pixels
             pictured = [each for each in pictured if index.nameless[each] or each in patients[possible]]
         own = np.isin(patients, named + pictured)
         own_folds = frozenset(index.examples.folds[own].tolist())

@@ -37,7 +37,7 @@ class Query:
     fingerprints: tuple[str, ...] = ()  # of its images, which a library may hold under some patient
     acquisitions: tuple[Acquisition | None, ...] = (None,)
     simulated: bool = False
-    id_is_stated: bool = False  # then the pixels speak only for patients whom the library cannot look up by id
+    id_is_stated: bool = False  # the user typed the id, so a match of the pixels does not overrule it
 
     @classmethod
     def of(

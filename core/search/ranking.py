@@ -22,7 +22,7 @@ _TOWARDS, _AWAY = 0.6, 0.3  # Rocchio's weights
 
 @dataclass(frozen=True, eq=False)
 class Nearest:
-    """Best first."""
+    """The cases nearest to a query, best first."""
 
     rows: Array  # (n_rows,): of the index
     offsets: Array  # (n_rows, n_dimensions): from the query, as the measure sees them
@@ -30,7 +30,7 @@ class Nearest:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Each case is compared with the query as both are placed by the models that never saw the case's fold."""
+    """No case is placed by a model that saw it, so the query is placed once by the models of each fold."""
 
     measure: Measure
     origins: Array  # (FOLDS, n_dimensions): the query
@@ -54,6 +54,7 @@ class Ranking:
             looked_at *= 4
 
     def distances_of(self, rows: Array) -> Array:
+        """(n_rows,): how far each of these cases is from the query."""
         among = np.union1d(_shortlist(self.squares, _SHORTLIST), rows)
         return np.asarray(np.linalg.norm(self._offsets(among)[np.searchsorted(among, rows)], axis=1))
 
@@ -97,7 +98,7 @@ def _centres(measure: Measure, features: Features) -> Array:
 
 
 def _balanced(features: Features, query: Features, balance: float) -> Features:
-    """Drawing every case's features of one kind towards the query's makes them count less, under any measure."""
+    """Features of one kind are moved towards the query's own, so that they count for less under any measure."""
 
     def drawn(theirs: Array, own: Array, weights: Array | float) -> Array:
         return np.asarray(weights * theirs + (1 - weights) * own.mean(axis=0), np.float32)
@@ -106,5 +107,5 @@ def _balanced(features: Features, query: Features, balance: float) -> Features:
     return replace(
         features,
         measurements=drawn(features.measurements, query.measurements, by_kind),
-        encodings=drawn(features.encodings, query.encodings, 1 - abs(balance)),  # it holds both kinds, so it fades
+        encodings=drawn(features.encodings, query.encodings, 1 - abs(balance)),  # an encoding mixes both kinds
     )

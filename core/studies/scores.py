@@ -31,7 +31,7 @@ class ScoreSheet:
     scores: tuple[Score, ...] = ()
 
     def merged(self, others: Iterable[Score]) -> "ScoreSheet":
-        """The same in whatever order, and however often, scores arrive."""
+        """The result is the same in whatever order, and however often, the scores arrive."""
         ordered = sorted((*self.scores, *others), key=lambda score: (score.time, score.value))
         latest = {(score.pair, score.showing): score for score in ordered}
         return replace(self, scores=tuple(latest[key] for key in sorted(latest)))
@@ -126,9 +126,9 @@ def _from_table(path: Path, library: CaseFile, study: Study) -> list[ScoreSheet]
                 continue
             reader, pair, showing = row.unquoted("reader"), _place_of(row, places), int(row.number("showing") or 1) - 1
             old = known.get((reader_key(reader), pair, showing))
-            # A table that repeats what is known changes nothing; one that someone corrected is the later word.
+            # The later score stands, so a corrected cell must seem later than the score that was exported.
             time = (row.number("time") or (old.time if old else 0)) + 1
-            if time > _LATEST_TIME:  # or no later correction could ever replace this score
+            if time > _LATEST_TIME:  # a score from the far future could never be corrected
                 raise CalcMapError(f"time {row.text('time')!r} is not in seconds since 1970; correct or remove it")
             if old and 0 <= old.time - time < 0.5:  # the same cell, corrected once more
                 time = old.time + 1e-3

@@ -41,7 +41,7 @@ def lesson_of_cases(title: str, library: Library, cases: Sequence[int], progress
         for case in cases:
             progress("Making the lesson", len(steps), len(cases))
             steps.append(case_step(lesson, library, case))
-    except BaseException:  # a Cancel too; or patients' images would stay behind in a lesson that shows none
+    except BaseException:  # after a Cancel too, so that no patient's image stays in an unfinished lesson
         shutil.rmtree(lesson.store.folder)
         raise
     lesson.save(replace(lesson.outline, steps=tuple(steps)))

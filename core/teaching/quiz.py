@@ -22,7 +22,7 @@ _MOST_TRIES = 3
 @dataclass(frozen=True)
 class Question:
     step: str  # the name of its image and cluster, which outlasts a reordering of the lesson
-    look_alike: int | None = None  # instead, this case of the lesson's
+    look_alike: int | None = None  # if set, the id of a neighbour of that step, which is asked in its place
 
 
 @dataclass(frozen=True)

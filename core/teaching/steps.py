@@ -18,7 +18,7 @@ _EITHER = (True, False)
 
 
 def may_follow_a_duct(morphology: Iterable[str], distribution: Iterable[str]) -> bool:
-    """Then even a benign form may be biopsied."""
+    """Calcifications that follow a duct may be biopsied even if their form is benign."""
     return bool({"linear", "segmental"} & set(distribution)) and not _CERTAINLY_BENIGN & set(morphology)
 
 

@@ -26,7 +26,7 @@ class Destination(QWidget):
         if libraries.library and libraries.snapshot and libraries.can_change:
             known.append(Named(libraries.library, libraries.snapshot.name))
         self._options: list[Named | None] = [*known, None]
-        if prefer_new:  # unless one of that name is there to go on with
+        if prefer_new:  # but a library of that name comes first, so that a download can go on
             self._options.sort(key=lambda option: 1 if option is None else 0 if option.name == new_name else 2)
         self.name = QLineEdit(new_name)
         self.which = choice(

@@ -75,9 +75,8 @@ class ComparePanel(QWidget):
             self.different,
             f"This case: {'; '.join(different[:_MOST_PHRASES]) or 'no marked difference'}." if neighbour else "",
         )
-        set_text(
-            self.facts, " · ".join(facts_of(state, case)) if case and not searching.frozen else ""
-        )  # a class has no room
+        # A lesson's window has no room for these facts.
+        set_text(self.facts, " · ".join(facts_of(state, case)) if case and not searching.frozen else "")
         self._words.setFixedHeight((3 if searching.frozen else 5) * self.facts.fontMetrics().lineSpacing() + 6)
         self.other_view.setEnabled(bool(neighbour and neighbour.other_views))
         self.more.setChecked(bool(neighbour and neighbour.case.id in searching.options.more_like))

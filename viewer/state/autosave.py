@@ -44,10 +44,10 @@ class Autosave:
             self._exchange(self._behind.pop())
 
     def _image_changed(self, document: Document) -> None:
-        if not document.recalled:  # any sooner, its saved marks would be overwritten
+        if not document.recalled:  # saving before its marks are read would overwrite them
             return
         if document.base is None:
-            # What the user has only just given is a change of this window's.
+            # A spacing that the user has just typed is left out of the base, so that it counts as a change.
             given = replace(document.image, spacing=None, acquisition=None, negative=None)
             document.base = given if document.spacing_is_fixed else document.image, document.clusters
         if document in self._corrected:

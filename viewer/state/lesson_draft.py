@@ -67,7 +67,7 @@ class Authoring(QObject):
         self.changed.emit()
 
     def add(self, complete: Callable[[Lesson], Step]) -> None:
-        """After the selected step."""
+        """Add a step after the selected one."""
         if (lesson := self.lesson) is None:
             return
         if len(self.outline.steps) >= MAX_STEPS:

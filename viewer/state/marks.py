@@ -121,7 +121,7 @@ class Marking(QObject):
         """Part this cluster from the chosen one, which keeps its other views."""
         if document := self._images.active:
             views = self.linked(document)
-            # Of only two, the chosen one leaves, so that Undo finds the step on the active image.
+            # With only two views, the chosen one is unlinked, so that Undo works on the active image.
             self._set_lesion(*views[0] if len(views) == 2 else (other, cluster), uuid.uuid4().hex)
 
     def _set_lesion(self, document: Document, cluster: Cluster, lesion: str) -> None:
@@ -217,7 +217,7 @@ class Marking(QObject):
             self._autosave.save_now()
 
     def take_up_changes(self) -> None:
-        """Those that other windows have saved."""
+        """Bring in the marks that other windows have saved."""
         if self._autosave:
             self._autosave.take_up_changes()
 

@@ -60,7 +60,7 @@ class ReaderWindow(Satellite):
         return self.reading.current.cases if self.reading.current else None
 
     def _score(self, value: int) -> None:
-        if self.anchor is None and all(side.picture for side in self.magnified.sides):  # never a pair unseen
+        if self.anchor is None and all(side.picture for side in self.magnified.sides):  # both must be on screen
             try:
                 self.reading.score(value)
             except CalcMapError as error:

@@ -81,7 +81,7 @@ class LessonPanel(QDockWidget):
             for number, each in enumerate(outline.steps, start=1)
         ]
         with QSignalBlocker(self.steps), QSignalBlocker(self.notes):
-            if names != self._listed:  # or the first click of a double click would remove what it was on
+            if names != self._listed:  # otherwise the first click of a double click would remove its target
                 self._listed = names
                 self.steps.clear()
                 self.steps.addItems(names)

@@ -57,7 +57,7 @@ class Presenter(LessonWindow):
         self.on_key("P", self._toggle_pointer)
         self.on_key("F11; F5", lambda: self.showNormal() if self.isFullScreen() else self.showFullScreen())
         self.on_key("Esc", self.close)
-        self.onward.setFocus()  # or it falls on whatever happens to be visible first
+        self.onward.setFocus()  # otherwise the focus goes to the first widget that is shown
         self.go_to(start)
 
     @property
