@@ -14,7 +14,7 @@ from calcmap.core.imaging.geometry import Spacing
 from calcmap.core.lexicon import TERMS, Pathology
 from calcmap.core.library.case import UNNAMED, NewCase
 from calcmap.core.library.library import Added, Library
-from calcmap.core.library.records import Packed, pack
+from calcmap.core.library.records import PackedCase, pack
 from calcmap.core.library.table import CasesTable, case_of_row
 from calcmap.core.progress import Cancelled, Progress, in_processes, silent
 from calcmap.core.report import counted
@@ -110,7 +110,7 @@ def import_entries(
     return report
 
 
-def _doubts(case: Packed, outcome: Added) -> Iterator[str]:
+def _doubts(case: PackedCase, outcome: Added) -> Iterator[str]:
     """What the user should know of a case, though it is no reason to refuse it."""
     record = case.record
     if outcome is Added.OTHER_LABELS:
@@ -125,9 +125,9 @@ def _doubts(case: Packed, outcome: Added) -> Iterator[str]:
         yield from (f"{term!r} is not in the lexicon, and is kept as your own term" for term in own_terms)
 
 
-def _batches(loaded: Iterator[tuple[str, Packed]]) -> Iterator[list[tuple[str, Packed]]]:
+def _batches(loaded: Iterator[tuple[str, PackedCase]]) -> Iterator[list[tuple[str, PackedCase]]]:
     """When the work is cancelled or fails, the cases that are ready still go in."""
-    batch: list[tuple[str, Packed]] = []
+    batch: list[tuple[str, PackedCase]] = []
     try:
         for case in loaded:
             batch.append(case)
@@ -141,8 +141,8 @@ def _batches(loaded: Iterator[tuple[str, Packed]]) -> Iterator[list[tuple[str, P
 
 
 def _loaded(
-    outcomes: Iterable[tuple[str, list[Packed] | str]], total: int, report: ImportReport, progress: Progress
-) -> Iterator[tuple[str, Packed]]:
+    outcomes: Iterable[tuple[str, list[PackedCase] | str]], total: int, report: ImportReport, progress: Progress
+) -> Iterator[tuple[str, PackedCase]]:
     for done, (where, outcome) in enumerate(outcomes, start=1):
         progress("Adding cases", done, total)
         if isinstance(outcome, str):
@@ -151,7 +151,7 @@ def _loaded(
             yield from ((where, case) for case in outcome)
 
 
-def _load(encoder: Encoder, about: dict[str, Any], entry: Entry) -> tuple[str, list[Packed] | str]:
+def _load(encoder: Encoder, about: dict[str, Any], entry: Entry) -> tuple[str, list[PackedCase] | str]:
     """The cases, with `about` laid over their records, or what is wrong with the entry."""
     try:
         with accessing(entry.where, "cannot be imported"):

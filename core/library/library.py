@@ -86,7 +86,7 @@ class Library(CaseFile):
         with self.changing() as tables:
             tables.set_facts(encoder=name)
 
-    def add(self, cases: Sequence[records.Packed], simulated: bool = False, update: bool = False) -> list[Added]:
+    def add(self, cases: Sequence[records.PackedCase], simulated: bool = False, update: bool = False) -> list[Added]:
         """With `update`, a known case takes the new one's labels, marks, patient and lesion."""
         if simulated != bool(self.fact("simulated")):
             raise CalcMapError(f"{self.folder}: simulated and real cases never share a library")
@@ -153,7 +153,7 @@ def _with_outcome(other: Labels, old: Labels, new: Labels) -> Labels:
     return replace(other, **changes)
 
 
-def _add(tables: Tables, case: records.Packed, keys: Sequence[PatientKey], simulated: bool, update: bool) -> Added:
+def _add(tables: Tables, case: records.PackedCase, keys: Sequence[PatientKey], simulated: bool, update: bool) -> Added:
     record, rows = case.record, case.rows
     row = identity_of(tables, record, keys) | {"labels": record.labels.to_text()}
     known = tables.one("cases", case_id=record.case_id)
@@ -179,7 +179,7 @@ def _insert_pictures(tables: Tables, case: int, rows: records.CaseRows, simulate
 
 
 def _compare_or_update(
-    tables: Tables, known: Columns, row: Columns, case: records.Packed, key_ids: set[str], update: bool
+    tables: Tables, known: Columns, row: Columns, case: records.PackedCase, key_ids: set[str], update: bool
 ) -> Added:
     stored = (tables.one("crops", "placement", "marks", id=known["id"]) or {}) if case.rows else {}
     if known["fingerprint"] != row["fingerprint"] or (stored and not records.same_place(stored, case.rows["crops"])):

@@ -31,15 +31,15 @@ CaseRows = dict[str, Columns]  # some of one case's columns, by table
 
 
 @dataclass(frozen=True, eq=False)
-class Packed:
+class PackedCase:
     """A new case, described and compressed: the slow part of storing it, which needs no library."""
 
     record: CaseRecord
     rows: CaseRows  # empty where the library has its pixels and marks already
 
 
-def pack(case: NewCase, encoder: Encoder) -> Packed:
-    return Packed(case.record, rows_of(case.crop, encoder) if case.crop else {})
+def pack(case: NewCase, encoder: Encoder) -> PackedCase:
+    return PackedCase(case.record, rows_of(case.crop, encoder) if case.crop else {})
 
 
 def rows_of(crop: Crop, encoder: Encoder) -> CaseRows:

@@ -9,14 +9,14 @@ from calcmap.core.library.imports import ImportReport
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
 from calcmap.core.sources import cbis
-from calcmap.core.sources.collection import Copy
+from calcmap.core.sources.collection import LocalCopy
 
 
-def tables_in(copy: Copy) -> list[Path]:
+def tables_in(copy: LocalCopy) -> list[Path]:
     return [copy.named[name] for name in cbis.TABLES if name in copy.named]
 
 
-def import_copy(copy: Copy, library_folder: Path, progress: Progress) -> ImportReport:
+def import_copy(copy: LocalCopy, library_folder: Path, progress: Progress) -> ImportReport:
     views, series = cbis.read_views(tables_in(copy)), _series(copy, progress)
     if not (present := [view for view in views if any(uid in series for uid in view.series)]):
         raise CalcMapError(f"{copy.folder}: holds none of CBIS-DDSM’s calcification crops")
@@ -28,7 +28,7 @@ def import_copy(copy: Copy, library_folder: Path, progress: Progress) -> ImportR
     return report
 
 
-def _series(copy: Copy, progress: Progress) -> dict[str, list[Path]]:
+def _series(copy: LocalCopy, progress: Progress) -> dict[str, list[Path]]:
     from calcmap.core.imaging.dicom import attributes, read_header  # pydicom is slow to import
 
     series = defaultdict(list)

@@ -13,7 +13,7 @@ from calcmap.core.progress import Progress
 
 
 @dataclass(frozen=True)
-class Copy:
+class LocalCopy:
     """A folder that the user has already downloaded."""
 
     folder: Path
@@ -45,6 +45,6 @@ class Collection:
     key: str  # as in the command `library get-KEY`
     name: str
     known_by: str  # what a copy must hold
-    is_in: Callable[[Copy], bool]
-    import_copy: Callable[[Copy, Path, Progress], ImportReport]  # into the library in that folder
+    is_in: Callable[[LocalCopy], bool]
+    import_copy: Callable[[LocalCopy, Path, Progress], ImportReport]  # into the library in that folder
     download: Download | None = None

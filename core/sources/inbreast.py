@@ -17,7 +17,7 @@ from calcmap.core.library.library import Library
 from calcmap.core.marks.formats.osirix import read_osirix
 from calcmap.core.marks.model import Shape
 from calcmap.core.progress import Progress
-from calcmap.core.sources.collection import Collection, Copy
+from calcmap.core.sources.collection import Collection, LocalCopy
 
 _CREDIT = "INbreast (Moreira et al., 2012), for research use."
 _SPACING = Spacing(0.07, 0.07, "INbreast’s detector")
@@ -26,7 +26,7 @@ _IMAGE = re.compile(r"(\d{8})_([0-9a-f]+)_.*\.dcm", re.IGNORECASE)
 _FEWEST_IN_A_GROUP = 3
 
 
-def _import_copy(copy: Copy, library_folder: Path, progress: Progress) -> ImportReport:
+def _import_copy(copy: LocalCopy, library_folder: Path, progress: Progress) -> ImportReport:
     named = copy.named
     table = named.get("inbreast.csv") or named.get("inbreast.xlsx") or named.get("inbreast.xls")
     rows = (

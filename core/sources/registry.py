@@ -6,7 +6,7 @@ from calcmap.core.errors import CalcMapError
 from calcmap.core.library.imports import ImportReport
 from calcmap.core.progress import Progress, silent
 from calcmap.core.sources import cbis_archive, inbreast
-from calcmap.core.sources.collection import Collection, Copy
+from calcmap.core.sources.collection import Collection, LocalCopy
 
 COLLECTIONS: list[Collection] = [
     cbis_archive.COLLECTION,
@@ -16,7 +16,7 @@ COLLECTIONS: list[Collection] = [
 
 def import_folder(folder: Path, library_folder: Path, progress: Progress = silent) -> ImportReport:
     """Whichever collection the folder holds."""
-    copy = Copy.at(folder, progress)
+    copy = LocalCopy.at(folder, progress)
     if found := next((collection for collection in COLLECTIONS if collection.is_in(copy)), None):
         return found.import_copy(copy, library_folder, progress)
     raise CalcMapError(f"{folder}: holds neither {' nor '.join(collection.known_by for collection in COLLECTIONS)}")

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from calcmap.core.imaging.geometry import Box
 from calcmap.core.lexicon import Axis, Pathology, is_suspicious, is_typically_benign, spoken, term_agreement
 from calcmap.core.marks.model import Region
-from calcmap.core.teaching.steps import Key, may_follow_a_duct
+from calcmap.core.teaching.steps import AnswerKey, may_follow_a_duct
 
 ASSESSMENTS = {"2": "benign", "3": "probably benign", "4": "suspicious", "5": "highly suggestive of malignancy"}
 _ROUND = {"round", "punctate"}  # one category since the fifth edition of BI-RADS, parted only by size
@@ -47,7 +47,7 @@ class _Verdict(Enum):
     WRONG = auto()
 
 
-def grade(answer: Answer, key: Key, lesion: Box | None = None) -> Grade:
+def grade(answer: Answer, key: AnswerKey, lesion: Box | None = None) -> Grade:
     """With `lesion`, the student was to find it on a whole image."""
     found = None
     if lesion:  # a box round half of the breast has found nothing
@@ -66,7 +66,7 @@ def _accepted(given: str, terms: tuple[str, ...]) -> bool | None:
     return any(term_agreement([given], [term]) or {given, term} == _ROUND for term in terms) if terms else None
 
 
-def _verdict(answer: Answer, key: Key) -> _Verdict:
+def _verdict(answer: Answer, key: AnswerKey) -> _Verdict:
     accepted, consistent = answer.biopsy in key.decisions, answer.assessment in _assessments_for(answer)
     if accepted and consistent:
         return _Verdict.RIGHT
@@ -91,13 +91,13 @@ def _assessments_for(answer: Answer) -> list[str]:
     return ["2", "3", "4"] if doubtful else ["2", "3"]
 
 
-def _follows_the_record(answer: Answer, key: Key) -> bool:
+def _follows_the_record(answer: Answer, key: AnswerKey) -> bool:
     """The recorded assessment, or a less sure one with the same decision, unless the educator has overruled it."""
     followed = _AS_RECORDED.get(key.recorded.assessment[:1], ())
     return answer.assessment in followed and not key.overrules_the_record
 
 
-def feedback(answer: Answer, key: Key, graded: Grade) -> str:
+def feedback(answer: Answer, key: AnswerKey, graded: Grade) -> str:
     said = (
         [] if graded.found is None else ["✓ You found it." if graded.found else "✗ The cluster is the one now boxed."]
     )
@@ -110,7 +110,7 @@ def feedback(answer: Answer, key: Key, graded: Grade) -> str:
     return "   ".join(said)
 
 
-def _on_the_decision(answer: Answer, key: Key) -> str:
+def _on_the_decision(answer: Answer, key: AnswerKey) -> str:
     verdict, outcome = _verdict(answer, key), key.recorded.pathology
     need = "It needed a biopsy." if True in key.decisions else "It needed no biopsy."
     *first, last = allowed = _assessments_for(answer)

@@ -19,7 +19,7 @@ from calcmap.core.search.findings import Findings
 from calcmap.core.search.query import Options, Query
 from calcmap.core.storage.tables import Columns
 from calcmap.core.teaching.images import copy_image, erase_text_in_old_images, store_image, without_erased
-from calcmap.core.teaching.steps import Key, Pane, Step
+from calcmap.core.teaching.steps import AnswerKey, Pane, Step
 
 SUFFIX = ".calclesson"
 MAX_STEPS = 500
@@ -27,7 +27,7 @@ _NEIGHBOURS = 15  # few enough to be seen from the back of a room
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class LessonOutline:
     id: str
     title: str
     steps: tuple[Step, ...] = ()
@@ -38,7 +38,7 @@ class Lesson:
     def __init__(self, store: CaseFile, progress: Progress = silent) -> None:
         self.store = store
         store.upgrade(progress)
-        self.outline = from_document("lesson", Outline, store.attachment("lesson"), store.fact("name"))
+        self.outline = from_document("lesson", LessonOutline, store.attachment("lesson"), store.fact("name"))
         if store.writable:
             self._take_out_names(progress)
 
@@ -50,20 +50,20 @@ class Lesson:
         if clean is not self.outline:
             self.save(clean)
 
-    def _without_erased(self, outline: Outline) -> Outline:
+    def _without_erased(self, outline: LessonOutline) -> LessonOutline:
         return replace(outline, steps=tuple(without_erased(self.store, step) for step in outline.steps))
 
     @classmethod
     def create(cls, title: str, notice: str = "", folder: Path | None = None) -> Self:
         store = CaseFile.create(folder or new_folder("lessons", title), title)
-        store.attach("lesson", to_document("lesson", Outline(uuid.uuid4().hex, title, notice=notice)))
+        store.attach("lesson", to_document("lesson", LessonOutline(uuid.uuid4().hex, title, notice=notice)))
         return cls(store)
 
     @classmethod
     def unpack(cls, path: Path, progress: Progress = silent) -> Self:
         return cls(CaseFile(unpack(path, "lesson", "lessons", progress)), progress)
 
-    def save(self, outline: Outline) -> None:
+    def save(self, outline: LessonOutline) -> None:
         self.store.attach("lesson", to_document("lesson", outline))
         self.store.set_facts(name=outline.title)
         self.outline = outline
@@ -118,14 +118,14 @@ class Lesson:
                 simulated=case.simulated,
             )
         pane = Pane(store_image(self.store, image, 0), (cluster,))
-        return Step((pane,), findings=self.carry(findings, source), key=Key.of(case.labels.for_a_lesson()))
+        return Step((pane,), findings=self.carry(findings, source), key=AnswerKey.of(case.labels.for_a_lesson()))
 
 
 def _with_labels_for_a_lesson(row: Columns) -> Columns:
     return {"labels": Labels.from_text(row["labels"]).for_a_lesson().to_text()}
 
 
-def _relabelled(outline: Outline, change: Callable[[Labels], Labels]) -> Outline:
+def _relabelled(outline: LessonOutline, change: Callable[[Labels], Labels]) -> LessonOutline:
     """With every copy of a case's labels changed. The same object, if that changes nothing."""
 
     def of_step(step: Step) -> Step:

@@ -13,7 +13,7 @@ from calcmap.core.library.library import Library
 from calcmap.core.teaching.generated import case_step
 from calcmap.core.teaching.grades import Answer, Grade, grade
 from calcmap.core.teaching.lesson import Lesson
-from calcmap.core.teaching.steps import Key, Step
+from calcmap.core.teaching.steps import AnswerKey, Step
 
 _COMES_BACK_AFTER = 3  # other cases
 _MOST_TRIES = 3
@@ -29,13 +29,13 @@ class Question:
 class Attempt:
     question: Question
     answer: Answer
-    key: Key
+    key: AnswerKey
     grade: Grade
     simulated: bool
 
 
 @dataclass(frozen=True)
-class Record:
+class QuizRecord:
     student: str
     lesson: str
     waiting: tuple[Question, ...]
@@ -56,9 +56,9 @@ class Quiz:
         digest = hashlib.sha256(f"{lesson.outline.id} {' '.join(student.casefold().split())}".encode()).digest()
         self._path = data_folder() / "quizzes" / f"{digest[:12].hex()}.json"
         old = (
-            from_document("quiz", Record, self._path.read_bytes(), self._path)
+            from_document("quiz", QuizRecord, self._path.read_bytes(), self._path)
             if self._path.exists()
-            else Record(student, "", ())
+            else QuizRecord(student, "", ())
         )
         met = {question.step for question in (*old.waiting, *(attempt.question for attempt in old.attempts))}
         new = [
@@ -68,7 +68,7 @@ class Quiz:
         ]
         present = set(lesson.store.case_ids())
         waiting = [q for q in old.waiting if q.step in self._steps and q.look_alike in (None, *present)]
-        self.record = Record(
+        self.record = QuizRecord(
             old.student, lesson.outline.title, (*waiting, *new), tuple(map(self._regraded, old.attempts))
         )
 
@@ -98,13 +98,13 @@ class Quiz:
             fresh = [
                 Question(question.step, case.id)
                 for case in alike
-                if case.id not in met and Key.of(case.labels).can_be_asked
+                if case.id not in met and AnswerKey.of(case.labels).can_be_asked
             ]
             waiting[_COMES_BACK_AFTER:_COMES_BACK_AFTER] = [*fresh[:1], question]
         self._keep(replace(self.record, waiting=tuple(waiting), attempts=(*self.record.attempts, attempt)))
         return attempt
 
-    def _keep(self, record: Record) -> None:
+    def _keep(self, record: QuizRecord) -> None:
         with accessing(self._path.parent, "progress cannot be saved there"):
             self._path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self._path, to_document("quiz", record))

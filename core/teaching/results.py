@@ -9,7 +9,7 @@ from calcmap.core.files.atomic import write_atomically
 from calcmap.core.files.tables import csv_bytes, read_table
 from calcmap.core.lexicon import Axis, plain, spoken
 from calcmap.core.report import Figure, FigureTable, Report, counted
-from calcmap.core.teaching.quiz import Record
+from calcmap.core.teaching.quiz import QuizRecord
 
 COLUMNS = (
     *("student", "lesson", "case", "attempt", "simulated", "pathology", "assessment", "biopsy_right", "found_right"),
@@ -20,7 +20,7 @@ _LOOK_ALIKE = "look-alike"
 _WORDS = {True: "yes", False: "no", None: ""}
 
 
-def results_of(record: Record) -> list[ResultRow]:
+def results_of(record: QuizRecord) -> list[ResultRow]:
     tries: Counter[object] = Counter()
     results = []
     for attempt in record.attempts:

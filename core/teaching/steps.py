@@ -35,7 +35,7 @@ class Pane:
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     """The answers that a quiz accepts. An empty one is not asked."""
 
     morphology: tuple[str, ...] = ()
@@ -102,7 +102,7 @@ class Step:
     selected_view: int = 0
     lit_term: str = ""
     map_view: tuple[float, float, float] = (1.0, 0.0, 0.0)  # zoom, then the shift as shares of the map's size
-    key: Key = Key()
+    key: AnswerKey = AnswerKey()
 
     def __post_init__(self) -> None:
         if not 0 <= self.active < len(self.panes) <= 4:

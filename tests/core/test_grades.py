@@ -6,13 +6,13 @@ import pytest
 from calcmap.core.library.labels import Labels
 from calcmap.core.sources.cbis import read_views
 from calcmap.core.teaching.grades import Answer, feedback, grade
-from calcmap.core.teaching.steps import Key
+from calcmap.core.teaching.steps import AnswerKey
 from support.data import DATA, needs_data
 
 
 def key_of(recorded):
     columns = ("morphology", "distribution", "assessment", "pathology")
-    return Key.of(Labels.parse(dict(zip(columns, recorded.split(", "), strict=True))))
+    return AnswerKey.of(Labels.parse(dict(zip(columns, recorded.split(", "), strict=True))))
 
 
 def right_categories(key, terms):
@@ -52,7 +52,7 @@ def test_the_student_is_told_why(category, said):
 
 
 def test_round_is_right_for_punctate():
-    assert [grade(Answer(term), Key(("punctate",))).morphology for term in ("round", "coarse")] == [True, False]
+    assert [grade(Answer(term), AnswerKey(("punctate",))).morphology for term in ("round", "coarse")] == [True, False]
 
 
 def test_a_released_key_is_graded_by_todays_rule_but_an_educators_decision_stands():
@@ -67,7 +67,7 @@ def test_every_reading_recorded_in_cbis_ddsm_is_right():
     views = read_views((DATA / "cbis-tables").glob("calc_case_*.csv"))
     assert len(views) == 1872
     for labels in {view.labels for view in views}:
-        key = Key.of(labels)
+        key = AnswerKey.of(labels)
         forms = [term.replace("pleomorphic", "fine-pleomorphic") for term in labels.morphology]
         for terms in product(forms or ["coarse"], labels.distribution or ["none"]):
             right = [category for category in "2345" if grade(Answer(*terms, category), key).right]

@@ -16,7 +16,7 @@ from calcmap.core.library.crop import crop_on_screen
 from calcmap.core.marks.document import cluster_to_json
 from calcmap.core.storage import database
 from calcmap.core.teaching.images import load_image, store_image
-from calcmap.core.teaching.lesson import Lesson, Outline
+from calcmap.core.teaching.lesson import Lesson, LessonOutline
 from calcmap.core.teaching.steps import Pane, Step
 from support.images import speckled
 from support.text import written
@@ -36,7 +36,7 @@ def old(tmp_path):
     (folder := tmp_path / "old").mkdir()
     (folder / database.FILE_NAME).write_bytes((Path(__file__).parents[1] / "released/1/lesson.calclesson").read_bytes())
     store, cluster = CaseFile(folder), mark_region(UNSEARCHED, Box(120, 100, 420, 380))
-    outline = from_document("lesson", Outline, store.attachment("lesson"), "")
+    outline = from_document("lesson", LessonOutline, store.attachment("lesson"), "")
     (step,), crop = outline.steps, crop_on_screen(UNSEARCHED, cluster)
     first, *others = step.findings.neighbours
     assert marks_on_the_name(cluster) and find_text(crop.patch.levels)

@@ -16,7 +16,7 @@ from calcmap.core.teaching.grades import Answer, Grade, feedback, grade
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.quiz import Quiz
 from calcmap.core.teaching.results import pool_results, results_of, save_results, summarise
-from calcmap.core.teaching.steps import Key
+from calcmap.core.teaching.steps import AnswerKey
 
 
 @pytest.mark.parametrize(
@@ -32,12 +32,12 @@ from calcmap.core.teaching.steps import Key
     ],
 )
 def test_the_decision_is_graded_on_what_was_safe(cells, right):
-    key = Key.of(Labels.parse(cells))
+    key = AnswerKey.of(Labels.parse(cells))
     assert "".join(category for category in "2345" if grade(Answer(assessment=category), key).biopsy) == right
 
 
 def test_terms_and_the_box_are_graded():
-    key, lesion = Key(("pleomorphic", "amorphous"), ()), Box(100, 100, 200, 200)
+    key, lesion = AnswerKey(("pleomorphic", "amorphous"), ()), Box(100, 100, 200, 200)
     assert [grade(Answer(term), key).morphology for term in ("fine-pleomorphic", "amorphous", "coarse")] == [
         True,
         True,
@@ -79,7 +79,7 @@ def test_a_missed_case_and_its_look_alike_come_back_and_progress_outlasts_a_rest
         == 2
     )
 
-    corrected = tuple(replace(s, key=Key((wrong,))) if s is missed else s for s in lesson.outline.steps)
+    corrected = tuple(replace(s, key=AnswerKey((wrong,))) if s is missed else s for s in lesson.outline.steps)
     lesson.save(replace(lesson.outline, steps=corrected))
     assert Quiz(lesson, "Sam").record.attempts[0].grade.right
 
@@ -88,7 +88,9 @@ def test_stored_answers_are_graded_anew(site):
     quiz = Quiz(lesson := lesson_of_cases("One", site, [1]), "Sam")
     attempt = quiz.answer(quiz.next_step(), Answer("fine-pleomorphic", "segmental", "2"), False, False)
     look_alike = replace(attempt.question, look_alike=1)
-    passed = replace(attempt, question=look_alike, key=Key(biopsy=(True, False)), grade=Grade(None, None, True, None))
+    passed = replace(
+        attempt, question=look_alike, key=AnswerKey(biopsy=(True, False)), grade=Grade(None, None, True, None)
+    )
     quiz._keep(replace(quiz.record, attempts=(passed,)))
     assert Quiz(lesson, "Sam").record.attempts[0].grade.biopsy is False
 
@@ -140,7 +142,7 @@ def test_every_term_is_defined_and_every_feature_is_drawn_and_placed(site):
 
 
 def test_a_sites_own_term_is_not_taken_for_benign():
-    assert Key.of(Labels(morphology=("coarse-granular",))).biopsy == ()
+    assert AnswerKey.of(Labels(morphology=("coarse-granular",))).biopsy == ()
 
 
 def test_kept_columns_stay_out_of_a_lesson(site, tmp_path):

@@ -23,7 +23,7 @@ from calcmap.viewer.export.pages import FAINT, INK, Page, save_pdf, sharp_image
 from calcmap.viewer.map.similar import SimilarMap
 from calcmap.viewer.qt import grey_image
 from calcmap.viewer.state import AppState
-from calcmap.viewer.state.pictures import Picture
+from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.widgets.basics import column, label
 from calcmap.viewer.widgets.painting import draw_badge, draw_picture, draw_scale_bar, draw_text, painting, placing
 
@@ -110,7 +110,7 @@ def _write_views(page: Page, area: QRectF, views: Sequence[tuple[Mammogram, Clus
 def _view_image(crop: Crop, title: str, size: QSizeF, scale: float) -> QImage:
     image, area = QImage((size * _FINENESS).toSize(), QImage.Format.Format_RGB32), QRectF(QPointF(), size)
     image.setDevicePixelRatio(_FINENESS)
-    picture, field, inner = Picture.of(crop), field_of(crop.patch, crop.cluster), area.adjusted(7, 5, -7, -7)
+    picture, field, inner = CasePicture.of(crop), field_of(crop.patch, crop.cluster), area.adjusted(7, 5, -7, -7)
     centre = QPointF(field.left + field.side / 2, field.top + field.side / 2)
     with painting(image) as painter:
         draw_picture(painter, area, picture, placing(centre, scale, area.center()), True)

@@ -12,7 +12,7 @@ from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.state import AppState
-from calcmap.viewer.state.libraries import Named
+from calcmap.viewer.state.libraries import NamedLibrary
 from calcmap.viewer.widgets.basics import choice, column, label, row, text_list
 
 
@@ -24,8 +24,8 @@ class Destination(QWidget):
         self._state, libraries = state, state.libraries
         known = [libraries.other_destination] if libraries.other_destination else []
         if libraries.library and libraries.snapshot and libraries.can_change:
-            known.append(Named(libraries.library, libraries.snapshot.name))
-        self._options: list[Named | None] = [*known, None]
+            known.append(NamedLibrary(libraries.library, libraries.snapshot.name))
+        self._options: list[NamedLibrary | None] = [*known, None]
         if prefer_new:  # but a library of that name comes first, so that a download can go on
             self._options.sort(key=lambda option: 1 if option is None else 0 if option.name == new_name else 2)
         self.name = QLineEdit(new_name)
@@ -42,7 +42,7 @@ class Destination(QWidget):
     def fill(self, parent: QWidget, activity: str, work: Callable[[Library, Progress], ImportReport]) -> None:
         state, libraries = self._state, self._state.libraries
 
-        def start(target: Named) -> None:
+        def start(target: NamedLibrary) -> None:
             libraries.set_destination(None if target.library is libraries.library else target)
             libraries.change(activity, work, partial(show_import_report, parent, state, target.name), target.library)
 
@@ -50,7 +50,7 @@ class Destination(QWidget):
             start(chosen)
         else:
             name = _checked(self.name.text())
-            libraries.start_library(lambda _: Named(_create(name), name), start)
+            libraries.start_library(lambda _: NamedLibrary(_create(name), name), start)
 
 
 def create_library(state: AppState, name: str) -> None:

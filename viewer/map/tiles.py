@@ -12,7 +12,7 @@ from calcmap.core.teaching.stages import Stage
 from calcmap.viewer import theme
 from calcmap.viewer.qt import tooltip
 from calcmap.viewer.state import AppState
-from calcmap.viewer.state.pictures import Picture
+from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.widgets import painting
 from calcmap.viewer.widgets.painting import draw_badge, draw_text, draw_tile, saved, use_pen
 
@@ -56,7 +56,7 @@ def draw_case(
         draw_text(painter, tile.adjusted(6, 4, -6, -4), text, painting.BOTTOM_RIGHT)
 
 
-def draw_query(painter: QPainter, state: AppState, tile: QRectF, picture: Picture) -> None:
+def draw_query(painter: QPainter, state: AppState, tile: QRectF, picture: CasePicture) -> None:
     draw_tile(painter, tile, None, picture, wants_outlines(state, tile))
     draw_frame(painter, tile, theme.ACCENT, 2.2)
     if tile.width() >= 36:

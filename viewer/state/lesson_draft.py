@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from calcmap.core.errors import CalcMapError
-from calcmap.core.teaching.lesson import MAX_STEPS, Lesson, Outline
+from calcmap.core.teaching.lesson import MAX_STEPS, Lesson, LessonOutline
 from calcmap.core.teaching.steps import Step
 from calcmap.viewer.state.worker import Worker
 
@@ -16,7 +16,7 @@ _ADDING = "Adding the view"
 
 
 class _Revise(QUndoCommand):
-    def __init__(self, authoring: "Authoring", outline: Outline, selected: int, typing: int) -> None:
+    def __init__(self, authoring: "Authoring", outline: LessonOutline, selected: int, typing: int) -> None:
         """Keystrokes in one field share `typing`, and are undone together."""
         super().__init__()
         self._authoring, self._typing = authoring, typing
@@ -44,7 +44,7 @@ class Authoring(QObject):
         super().__init__(worker)
         self._worker, self.undo = worker, QUndoStack(self)
         self.lesson: Lesson | None = None
-        self.outline, self.selected = Outline("", ""), -1
+        self.outline, self.selected = LessonOutline("", ""), -1
 
     @property
     def step(self) -> Step | None:
@@ -102,7 +102,7 @@ class Authoring(QObject):
     def _set_steps(self, steps: tuple[Step, ...], selected: int, typing: int = -1) -> None:
         self.undo.push(_Revise(self, replace(self.outline, steps=steps), selected, typing))
 
-    def become(self, outline: Outline, selected: int) -> None:
+    def become(self, outline: LessonOutline, selected: int) -> None:
         self.outline, self.selected = outline, selected
         if lesson := self.lesson:
             self._worker.submit("lesson", lambda _: lesson.save(outline), lambda _: None)

@@ -22,7 +22,7 @@ _NAMED = 3  # damaged cases, in one notice
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedLibrary:
     """A library with its name, which is read once, as the folder may be on a slow network."""
 
     library: Library
@@ -40,7 +40,7 @@ class Libraries(QObject):
         self.library: Library | None = None
         self.snapshot: Snapshot | None = None
         self.writable = False  # asked once, as the folder may be on a slow network
-        self.destination: Named | None = None  # a library that was filled while another was being searched
+        self.destination: NamedLibrary | None = None  # a library that was filled while another was being searched
         self._awaited: Library | None = None  # is being filled for the first time
         self._changes = 0
         # A long import can be searched as it grows.
@@ -60,19 +60,19 @@ class Libraries(QObject):
         return bool(self.snapshot and self.snapshot.keys)
 
     @property
-    def other_destination(self) -> Named | None:
+    def other_destination(self) -> NamedLibrary | None:
         """The destination, unless it is the library that is being searched."""
         searched = self.library and self.library.folder.absolute()
         return self.destination if self.destination and self.destination.library.folder.absolute() != searched else None
 
-    def set_destination(self, destination: Named | None) -> None:
+    def set_destination(self, destination: NamedLibrary | None) -> None:
         self.destination = destination
         self.destination_changed.emit()
 
     def recall_destination(self, folder: Path) -> None:
-        def read(_: Progress) -> Named | None:
+        def read(_: Progress) -> NamedLibrary | None:
             library = Library(folder)
-            return Named(library, str(library.fact("name"))) if library.writable else None
+            return NamedLibrary(library, str(library.fact("name"))) if library.writable else None
 
         self._worker.submit("destination", read, self.set_destination, on_failure=lambda _: self.set_destination(None))
 
@@ -116,7 +116,7 @@ class Libraries(QObject):
     def set(self, library: Library, snapshot: Snapshot) -> None:
         self.library, self.snapshot, self.writable = library, snapshot, library.writable
         if self.destination and not self.other_destination:  # it may have been renamed
-            self.destination = Named(library, snapshot.name)
+            self.destination = NamedLibrary(library, snapshot.name)
         self.changed.emit()
 
     def catch_up_models(self, snapshot: Snapshot) -> None:
@@ -124,10 +124,10 @@ class Libraries(QObject):
         if snapshot.models.outdated:
             self._worker.submit("training", snapshot.models.catch_up, lambda _: self.trained.emit())
 
-    def start_library(self, make: Callable[[Progress], Named], fill: Callable[[Named], object]) -> None:
+    def start_library(self, make: Callable[[Progress], NamedLibrary], fill: Callable[[NamedLibrary], object]) -> None:
         """Make a library and fill it. The present one is searched until the new one can answer."""
 
-        def arrive(new: Named) -> None:
+        def arrive(new: NamedLibrary) -> None:
             self._awaited = new.library
             fill(new)
 

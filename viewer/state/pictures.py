@@ -24,7 +24,7 @@ _BATCH = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class CasePicture:
     """A crop at its own resolution. Rectangles and outlines are in millimetres."""
 
     image: QImage
@@ -64,7 +64,7 @@ class Pictures(QObject):
         super().__init__()
         self._worker = worker
         self._source: CaseFile | None = None
-        self._pictures: OrderedDict[int, Picture | None] = OrderedDict()
+        self._pictures: OrderedDict[int, CasePicture | None] = OrderedDict()
         self._cases: dict[int, Case | None] = {}
         self._thumbnails: dict[int, QImage] = {}
         self._wanted_pictures: dict[int, None] = {}
@@ -77,7 +77,7 @@ class Pictures(QObject):
             self._thumbnails[case.id] = grey_image(thumbnail_pixels(case.thumbnail))
         return self._thumbnails[case.id]
 
-    def picture(self, case: int) -> Picture | None:
+    def picture(self, case: int) -> CasePicture | None:
         if case in self._pictures:
             self._pictures.move_to_end(case)
         else:
@@ -104,7 +104,7 @@ class Pictures(QObject):
             return
         cases, crops = list(self._wanted_cases)[-50 * _BATCH :], list(self._wanted_pictures)[-_BATCH:]
 
-        def read(_: Progress) -> tuple[dict[int, Case | None], dict[int, Picture | None]]:
+        def read(_: Progress) -> tuple[dict[int, Case | None], dict[int, CasePicture | None]]:
             found = {case.id: case for case in source.cases(cases)}
             return {case: found.get(case) for case in cases}, {case: _read(source, case) for case in crops}
 
@@ -115,7 +115,7 @@ class Pictures(QObject):
             on_failure=lambda _: self._arrive((dict.fromkeys(cases), dict.fromkeys(crops))),
         )
 
-    def _arrive(self, found: tuple[dict[int, Case | None], dict[int, Picture | None]]) -> None:
+    def _arrive(self, found: tuple[dict[int, Case | None], dict[int, CasePicture | None]]) -> None:
         if len(self._cases) > 10_000:
             self._cases.clear()
         self._cases |= found[0]
@@ -146,8 +146,8 @@ class Pictures(QObject):
             store.clear()
 
 
-def _read(source: CaseFile, case: int) -> Picture | None:
+def _read(source: CaseFile, case: int) -> CasePicture | None:
     try:
-        return Picture.of(source.crop(case))
+        return CasePicture.of(source.crop(case))
     except CalcMapError:  # deleted meanwhile, or damaged: its thumbnail stays, and opening it gives the reason
         return None

@@ -19,7 +19,7 @@ from calcmap.viewer.faults import message_for
 from calcmap.viewer.state.images import Images
 from calcmap.viewer.state.libraries import Libraries
 from calcmap.viewer.state.marks import Marking
-from calcmap.viewer.state.pictures import Picture
+from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.state.worker import Worker
 
 
@@ -35,7 +35,7 @@ class SearchRequest:
 @dataclass(frozen=True, eq=False)
 class SearchResult:
     findings: Findings
-    picture: Picture  # of the query
+    picture: CasePicture  # of the query
     query: Query | None = None  # None in a lesson, whose findings were saved
 
 
@@ -208,7 +208,7 @@ class Searching(QObject):
                 query, picture = last.query, last.picture
             else:
                 crop: Crop = crop_on_screen(*question.views[0])
-                query, picture = Query.of(question.views, patient_id, encoder=encoder), Picture.of(crop)
+                query, picture = Query.of(question.views, patient_id, encoder=encoder), CasePicture.of(crop)
             previous = last.findings if last else None
             findings = search(query, question.library, question.options, previous, progress, wait_for_training=False)
             return SearchResult(findings, picture, query)

@@ -11,10 +11,10 @@ from calcmap.core.library.crop import crop_of
 from calcmap.core.teaching.images import load_image, store_image, without_erased
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
-from calcmap.core.teaching.steps import Key, Pane, Step
+from calcmap.core.teaching.steps import AnswerKey, Pane, Step
 from calcmap.viewer.state.app import AppState
 from calcmap.viewer.state.document import Document
-from calcmap.viewer.state.pictures import Picture
+from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.state.search import SearchResult
 
 
@@ -39,7 +39,7 @@ def capture(state: AppState, map_view: tuple[float, float, float]) -> Callable[[
         selected_view=searching.selected_view,
         lit_term=searching.lit_term,
         map_view=map_view,
-        key=Key.of((active.case.labels if active.case else state.accepted_labels(active)).for_a_lesson()),
+        key=AnswerKey.of((active.case.labels if active.case else state.accepted_labels(active)).for_a_lesson()),
     )
 
     def complete(lesson: Lesson) -> Step:
@@ -63,24 +63,24 @@ def _pane(document: Document, shown: Shown) -> Pane:
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class PreparedStep:
     """A step with its pixels decoded, so that showing it takes no time."""
 
     step: Step  # the lesson's own
     cleaned: Step  # as it is shown
     images: tuple[tuple[Mammogram, Shown], ...]
-    picture: Picture | None
+    picture: CasePicture | None
 
 
-def prepare(lesson: Lesson, saved: Step) -> Prepared:
+def prepare(lesson: Lesson, saved: Step) -> PreparedStep:
     step = without_erased(lesson.store, saved)
     images = [load_image(lesson.store, pane.image) for pane in step.panes]
-    picture = Picture.of(crop_of(images[step.active], step.cluster)) if step.findings and step.cluster else None
+    picture = CasePicture.of(crop_of(images[step.active], step.cluster)) if step.findings and step.cluster else None
     shown = (Shown.of(image, 0, pane.turn) for image, pane in zip(images, step.panes, strict=True))
-    return Prepared(saved, step, tuple(zip(images, shown, strict=True)), picture)
+    return PreparedStep(saved, step, tuple(zip(images, shown, strict=True)), picture)
 
 
-def restore(state: AppState, prepared: Prepared, stage: Stage) -> None:
+def restore(state: AppState, prepared: PreparedStep, stage: Stage) -> None:
     step, searching = prepared.cleaned, state.searching
     state.display.set(stage=stage, enhanced=step.enhanced, overlays=step.overlays, outlines=step.outlines)
     documents = [

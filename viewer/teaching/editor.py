@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QLineEdit, QListWidget, QPlainTextEdi
 
 from calcmap.core.lexicon import Axis, parse_terms, spoken
 from calcmap.core.teaching.stages import Stage
-from calcmap.core.teaching.steps import Key
+from calcmap.core.teaching.steps import AnswerKey
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.state.lesson_draft import Authoring
 from calcmap.viewer.widgets.basics import boxed, button, choice, column, form, label, row, set_choices
@@ -110,7 +110,7 @@ class LessonPanel(QDockWidget):
 class KeyDialog(Dialog):
     def __init__(self, parent: QWidget, authoring: Authoring) -> None:
         super().__init__(parent, "Answer key", "Save")
-        self._authoring, self._key = authoring, authoring.step.key if authoring.step else Key()
+        self._authoring, self._key = authoring, authoring.step.key if authoring.step else AnswerKey()
         self.terms = {axis: QLineEdit("; ".join(map(spoken, getattr(self._key, axis)))) for axis in Axis}
         self.biopsy = choice()
         decisions = self._key.decisions

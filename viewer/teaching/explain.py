@@ -13,7 +13,7 @@ from calcmap.viewer import theme
 from calcmap.viewer.dialogs.base import Dialog
 from calcmap.viewer.qt import polygon
 from calcmap.viewer.state import AppState
-from calcmap.viewer.state.pictures import Picture
+from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.widgets import painting as paint
 from calcmap.viewer.widgets.basics import column, label, row
 from calcmap.viewer.widgets.plane import Plane
@@ -43,7 +43,7 @@ class ExplainDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        picture: Picture,
+        picture: CasePicture,
         lines: dict[str, list[Array]],
         features: Array,
         examples: Examples,
@@ -77,7 +77,7 @@ class ExplainDialog(Dialog):
 
 
 class _Drawing(Plane):
-    def __init__(self, picture: Picture) -> None:
+    def __init__(self, picture: CasePicture) -> None:
         super().__init__(closest=20)
         self._picture = picture
         self.lines: list[Array] = []

@@ -9,7 +9,7 @@ from calcmap.core.progress import Progress
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Step
-from calcmap.viewer.state.steps import Prepared, prepare, restore
+from calcmap.viewer.state.steps import PreparedStep, prepare, restore
 from calcmap.viewer.widgets.satellite import Satellite
 from calcmap.viewer.workspace import Workspace
 
@@ -18,8 +18,8 @@ class LessonWindow(Satellite):
     def __init__(self, parent: QWidget | None, lesson: Lesson) -> None:
         super().__init__(parent, "CalcMap", lesson.store)  # a lesson's title may give its cases away
         self.lesson, self.workspace = lesson, Workspace(self.state, controls=False)
-        self.shown: Prepared | None = None
-        self._ready: dict[Step, Prepared] = {}
+        self.shown: PreparedStep | None = None
+        self._ready: dict[Step, PreparedStep] = {}
         display = self.state.display
         for key, name in {"C": "outlines", "O": "overlays", "X": "enhanced", "M": "loupe"}.items():
             self.on_key(key, lambda name=name: display.set(**{name: not getattr(display.look, name)}))  # type: ignore[misc]
@@ -30,7 +30,7 @@ class LessonWindow(Satellite):
         """`ahead` are the steps that may come next. They are made ready, and all others are let go."""
         lesson, nearby = self.lesson, [step, *ahead]
 
-        def show(prepared: Prepared) -> None:
+        def show(prepared: PreparedStep) -> None:
             self.shown = self._ready[step] = prepared
             self._ready = {each: self._ready[each] for each in nearby if each in self._ready}
             self.workspace.show_images_only(step.findings is None)
@@ -55,7 +55,7 @@ class LessonWindow(Satellite):
         plane.zoom, plane.shift = zoom, QPointF(x * plane.width(), y * plane.height())
 
 
-def _prepare_all(lesson: Lesson, steps: list[Step], progress: Progress) -> dict[Step, Prepared]:
+def _prepare_all(lesson: Lesson, steps: list[Step], progress: Progress) -> dict[Step, PreparedStep]:
     ready = {}
     for step in steps:
         progress("", 0, 0)

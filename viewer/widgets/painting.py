@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPaintDevice, QPainter, QPen, Q
 
 from calcmap.core.lexicon import Pathology
 from calcmap.viewer import theme
-from calcmap.viewer.state.pictures import Picture
+from calcmap.viewer.state.pictures import CasePicture
 
 Align = Qt.AlignmentFlag
 TOP_LEFT, TOP_RIGHT = Align.AlignTop | Align.AlignLeft, Align.AlignTop | Align.AlignRight
@@ -116,7 +116,7 @@ def placing(centre_mm: QPointF, points_per_mm: float, at: QPointF) -> QTransform
     return QTransform(points_per_mm, 0, 0, points_per_mm, origin.x(), origin.y())
 
 
-def draw_picture(painter: QPainter, area: QRectF, picture: Picture, to_screen: QTransform, outlines: bool) -> None:
+def draw_picture(painter: QPainter, area: QRectF, picture: CasePicture, to_screen: QTransform, outlines: bool) -> None:
     with saved(painter):
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         painter.fillRect(area, theme.BLACK)
@@ -127,7 +127,7 @@ def draw_picture(painter: QPainter, area: QRectF, picture: Picture, to_screen: Q
 
 
 def draw_tile(
-    painter: QPainter, tile: QRectF, thumbnail: QImage | None, picture: Picture | None, outlines: bool
+    painter: QPainter, tile: QRectF, thumbnail: QImage | None, picture: CasePicture | None, outlines: bool
 ) -> None:
     """A lesion filling a square: from its real pixels where they are at hand, and else from its thumbnail."""
     if picture:

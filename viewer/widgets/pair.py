@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from calcmap.viewer import theme
-from calcmap.viewer.state.pictures import Picture
+from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.widgets.painting import draw_picture, draw_scale_bar, draw_text, painting, placing, saved
 from calcmap.viewer.widgets.plane import Plane
 
@@ -15,7 +15,7 @@ _GAP = 4
 
 @dataclass(frozen=True)
 class Side:
-    picture: Picture | None = None
+    picture: CasePicture | None = None
     caption: str = ""
     colour: QColor | None = None
 
