@@ -39,7 +39,8 @@ def _first_home(tmp_path_factory):
 def _no_fault_is_swallowed(caplog):
     """A test that provokes one on purpose clears the log."""
     yield
-    assert not [record.exc_info for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    own = [record for record in caplog.get_records("call") if record.name == "calcmap"]  # tifffile logs damaged files
+    assert not [record.exc_info for record in own if record.levelno >= logging.ERROR]
 
 
 def pytest_sessionfinish(session):

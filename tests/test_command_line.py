@@ -139,3 +139,9 @@ def test_a_script_that_still_gets_the_encoder_goes_on(run, capsys):
 def test_a_wish_for_drafts_is_never_passed_over(run, tmp_path):
     status, _, complaint = run("library", "import", tmp_path / "a.calcmap", "--library", tmp_path / "new", "--draft")
     assert status == 1 and "only the cases of a table" in complaint and not (tmp_path / "new").exists()
+
+
+def test_a_damaged_tiff_gets_one_line(tmp_path):
+    (path := tmp_path / "cut.tif").write_bytes(b"II*\0\x06\x02\0\0")
+    ended = subprocess.run([sys.executable, "-m", "calcmap.viewer", "info", path], capture_output=True, check=False)
+    assert ended.returncode == 1 and len(ended.stderr.splitlines()) == 1

@@ -28,6 +28,7 @@ class _FaultLog(logging.Handler):
 
 
 log.addHandler(_FaultLog())
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # or it adds lines of its own to a one-line error
 
 
 def _path() -> Path:

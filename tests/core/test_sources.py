@@ -158,7 +158,7 @@ def test_inbreast_gives_clusters_and_no_pathology(tmp_path):
             root / "AllDICOMs" / f"{number}_6c613a14b80a8591_MG_R_CC_ANON.dcm",
             speckled(seed=seed),
             ImagerPixelSpacing=None,
-            PatientID=number,
+            PatientID=f"of image {seed}",  # only the files' names tell that they are one patient's
         )
         (root / "AllXML" / f"{number}.xml").write_bytes(plistlib.dumps({"Images": [{"ROIs": marked}]}))
     (root / "INbreast.csv").write_text(

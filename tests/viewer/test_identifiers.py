@@ -4,8 +4,9 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from PySide6.QtGui import QImage
+from PIL import Image
 
 from calcmap.core.api import Box, Library, mark_region
 from calcmap.core.library.labels import Labels
@@ -55,8 +56,8 @@ def test_no_case_id_reaches_a_pdf_or_a_picture(launch, site, tmp_path):
         assert app.findings.neighbours[0].case.case_id in app.workspace.map.compare.facts.text()
         app.menu("Save a picture of", "All three panes")
         app.name_file(tmp_path / f"{prefix}.png")
-        pictures.append(QImage(str(tmp_path / f"{prefix}.png")))
-    assert not pictures[0].isNull() and pictures[0] == pictures[1]
+        pictures.append(np.array(Image.open(tmp_path / f"{prefix}.png").convert("L"), int))
+    assert np.abs(pictures[0] - pictures[1]).max() < 60  # a letter differs by more, a thumbnail's edge by less
     app.press("Ctrl+P")
     app.push("Save")
     app.name_file(pdf := tmp_path / "page.pdf")
