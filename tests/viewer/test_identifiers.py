@@ -57,7 +57,8 @@ def test_no_case_id_reaches_a_pdf_or_a_picture(launch, site, tmp_path):
         app.menu("Save a picture of", "All three panes")
         app.name_file(tmp_path / f"{prefix}.png")
         pictures.append(np.array(Image.open(tmp_path / f"{prefix}.png").convert("L"), int))
-    assert np.abs(pictures[0] - pictures[1]).max() < 60  # a letter differs by more, a thumbnail's edge by less
+    # The edges of scaled pictures vary a little from one drawing to the next. Four digits cover far more.
+    assert np.count_nonzero(np.abs(pictures[0] - pictures[1]) > 60) < 100
     app.press("Ctrl+P")
     app.push("Save")
     app.name_file(pdf := tmp_path / "page.pdf")

@@ -12,7 +12,7 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from calcmap.core.api import Box, Library, Query, search
+from calcmap.core.api import Acquisition, Box, Library, Query, search
 from calcmap.core.library.labels import Labels
 from calcmap.core.simulation import LIBRARY_SIZE
 from calcmap.core.teaching.shipped import shipped_titles
@@ -35,7 +35,14 @@ def test_a_real_mammogram_against_real_cases(launch, cbis):
     assert len(app.document.cluster.calcifications) >= 15 and len(app.findings.neighbours) == 30
     assert app.findings.to_json() == search(Query.of([(app.document.image, app.document.cluster)]), cbis).to_json()
     assert app.workspace.findings.morphology.rows[0].term.term == "pleomorphic"
-    assert "of the 10 nearest patients malignant" in texts_in(app.workspace.findings)
+    assert "whether this image is film, digital" in texts_in(app.workspace.findings)
+    app.state.images.correct([app.document], acquisition=Acquisition.DIGITAL)
+    app.settle()
+    assert "other patients with digital images" in texts_in(app.workspace.findings)
+    app.state.images.correct([app.document], acquisition=Acquisition.FILM)
+    app.settle()
+    app.let_the_map_rest()
+    assert f"{app.findings.malignancy.malignant} of 10" in texts_in(app.workspace.findings)
     assert app.greys(app.map)[app.map.tile(app.findings.neighbours[7]).center().toPoint().toTuple()[::-1]] > 20
 
 
