@@ -93,9 +93,10 @@ def test_thousands_of_actions(launch, site, tmp_path, home):
     assert not (home / "faults.log").exists(), (home / "faults.log").read_text()
 
 
-def test_an_unexpected_error_keeps_the_work_and_logs_no_patient_details(marked, home, monkeypatch):
+def test_an_unexpected_error_keeps_the_work_and_logs_no_patient_details(marked, home, monkeypatch, caplog):
     clusters = marked.document.clusters
     monkeypatch.setattr("calcmap.viewer.state.marks.survey", lambda *_: {}["Lovelace^Augusta"])
     marked.press("F")
     assert "unexpected KeyError" in marked.window.notice.text.text() and marked.document.clusters == clusters
     assert "KeyError" in (log := (home / "faults.log").read_text()) and "Lovelace" not in log and os.sep not in log
+    caplog.clear()
