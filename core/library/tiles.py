@@ -35,7 +35,7 @@ _MARKED = (2, 4, 8, 16), (110, 150, 205, 233)
 
 
 @dataclass(frozen=True)
-class Field:
+class FieldOfView:
     """A square of an image, in millimetres from the middle of its first pixel."""
 
     left: float
@@ -43,17 +43,17 @@ class Field:
     side: float
 
 
-def field_of(patch: Patch, cluster: Cluster) -> Field:
+def field_of(patch: Patch, cluster: Cluster) -> FieldOfView:
     """Round the calcifications, with room for a badge in each corner; with none, round the drawn region."""
     outlines = [c.outline for c in cluster.calcifications] or [cluster.region.points]
     points = np.concatenate(outlines) * (patch.spacing.x, patch.spacing.y)
     low, high = points.min(axis=0), points.max(axis=0)
     side = max(float((high - low).max()) * (1 + 2 * _MARGIN_SHARE) + 2 * _MARGIN_MM, _SMALLEST_FIELD_MM)
     left, top = ((low + high - side) / 2).tolist()
-    return Field(left, top, side)
+    return FieldOfView(left, top, side)
 
 
-def draw_tile(patch: Patch, cluster: Cluster, side_px: int, field: Field | None = None) -> Array:
+def draw_tile(patch: Patch, cluster: Cluster, side_px: int, field: FieldOfView | None = None) -> Array:
     """(side_px, side_px), of 8 bits."""
     field, spacing = field or field_of(patch, cluster), np.array([patch.spacing.x, patch.spacing.y])
     count = max(side_px, min(round(field.side / spacing.min()), _MOST_SAMPLES))

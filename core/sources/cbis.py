@@ -38,7 +38,7 @@ SeriesReader = Callable[[str], Sequence[Mammogram]]  # the images of a series, b
 
 
 @dataclass(frozen=True)
-class View:
+class CbisView:
     case_id: str
     patient_id: str
     lesion_id: str
@@ -46,7 +46,7 @@ class View:
     labels: Labels
 
 
-def read_views(tables: Iterable[Path]) -> list[View]:
+def read_views(tables: Iterable[Path]) -> list[CbisView]:
     views = []
     for table in tables:
         for row in read_table(table, ["patient_id", "cropped_image_file_path", "roi_mask_file_path"]).rows:
@@ -55,7 +55,7 @@ def read_views(tables: Iterable[Path]) -> list[View]:
     return views
 
 
-def _view(row: Row) -> View:
+def _view(row: Row) -> CbisView:
     # A path is image name / study UID / series UID / file name. The file names match no download.
     crop, mask = (row.text(column).split("/") for column in ("cropped_image_file_path", "roi_mask_file_path"))
     if min(len(crop), len(mask)) < 3:
@@ -64,11 +64,11 @@ def _view(row: Row) -> View:
         {name: row.text(heading) for name, heading in _LABEL_HEADINGS.items()} | {"acquisition": "film"}
     )
     lesion = f"{labels.side} {row.text('abnormality_id')}"
-    return View(crop[0], row.text("patient_id"), lesion, tuple(dict.fromkeys((crop[2], mask[2]))), labels)
+    return CbisView(crop[0], row.text("patient_id"), lesion, tuple(dict.fromkeys((crop[2], mask[2]))), labels)
 
 
 def import_views(
-    views: Sequence[View], read_series: SeriesReader, library: Library, progress: Progress
+    views: Sequence[CbisView], read_series: SeriesReader, library: Library, progress: Progress
 ) -> ImportReport:
     """Patient by patient, as the spacing rests on all of a patient's films. Finished patients are skipped."""
     library.upgrade(progress)
@@ -100,7 +100,7 @@ class _Patient:
     films: frozenset[tuple[int, int]]  # their sizes, which the masks have too
 
 
-def _read_patient(read_series: SeriesReader, views: list[View]) -> _Patient:
+def _read_patient(read_series: SeriesReader, views: list[CbisView]) -> _Patient:
     crops: list[Array | str] = []
     films = set()
     for view in views:
@@ -130,7 +130,7 @@ def scanner_of(films: frozenset[tuple[int, int]]) -> tuple[str, float]:
     return ("Lumisys", 0.05) if all(side % 8 == 0 for film in films for side in film) else ("Howtek or DBA", 0.0435)
 
 
-def _case(view: View, crop: Array | str, films: frozenset[tuple[int, int]]) -> NewCase:
+def _case(view: CbisView, crop: Array | str, films: frozenset[tuple[int, int]]) -> NewCase:
     if isinstance(crop, str):
         raise CalcMapError(crop)
     scanner, pixel_mm = scanner_of(films)

@@ -15,7 +15,7 @@ from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.library.imports import ImportReport
 from calcmap.core.library.library import Library
 from calcmap.core.progress import Progress, silent
-from calcmap.core.sources.cbis import CREDIT, NAME, TABLES, View, import_views, read_views
+from calcmap.core.sources.cbis import CREDIT, NAME, TABLES, CbisView, import_views, read_views
 from calcmap.core.sources.cbis_copy import import_copy, tables_in
 from calcmap.core.sources.collection import Collection, Download
 from calcmap.core.sources.download import MAX_BYTES, Patience, fetch
@@ -65,7 +65,7 @@ def download_cbis(library: Library, archive: Archive | None = None, progress: Pr
     return import_views(views, read_series, library, advance)
 
 
-def _views_in(name: str, table: bytes) -> list[View]:
+def _views_in(name: str, table: bytes) -> list[CbisView]:
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / name).write_bytes(table)
         return read_views([Path(folder) / name])

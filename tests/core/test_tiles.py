@@ -4,7 +4,7 @@ import pytest
 from benchmarks import tiles as benchmark
 from calcmap.core.api import mark_region
 from calcmap.core.imaging.patch import cut_patch
-from calcmap.core.library.tiles import GROUND, Field, draw_tile, field_of, shrunk_tile
+from calcmap.core.library.tiles import GROUND, FieldOfView, draw_tile, field_of, shrunk_tile
 from support.data import marked_rows, needs_data
 from support.images import SPECKS_MM, image_of, speckled, tissue
 
@@ -32,7 +32,7 @@ def test_grain_never_becomes_calcium(seed):
 
 def test_a_field_beyond_the_crop_and_a_flat_crop_are_plain_ground():
     patch, cluster = marked(speckled())
-    assert (draw_tile(patch, cluster, 40, Field(500, -500, 10)) == GROUND).all()
+    assert (draw_tile(patch, cluster, 40, FieldOfView(500, -500, 10)) == GROUND).all()
     assert (draw_tile(*marked(np.full((90, 90), 7)), 40) == GROUND).all()
 
 

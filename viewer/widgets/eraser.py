@@ -21,12 +21,12 @@ class Eraser(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, greys: Array, found: tuple[Box, ...], review: Review) -> None:
         """`greys` is (rows, columns), of 8 bits."""
         super().__init__(background=theme.CANVAS)
-        self.sheet = _Sheet(greys, found, review)
+        self.sheet = _ErasingView(greys, found, review)
         self.setCentralItem(self.sheet)
         self.setCursor(Qt.CursorShape.CrossCursor)
 
 
-class _Sheet(pg.ViewBox):  # type: ignore[misc]
+class _ErasingView(pg.ViewBox):  # type: ignore[misc]
     def __init__(self, greys: Array, found: tuple[Box, ...], review: Review) -> None:
         super().__init__(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0.01)
         self.review, self._found, self._bounds = review, found, Box.whole(greys.shape)
