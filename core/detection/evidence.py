@@ -4,7 +4,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.detection.bands import Bands
-from calcmap.core.imaging.geometry import Box
+from calcmap.core.imaging.geometry import Box, Point
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import GRID_MM, Grid, blur, cut_patch
 from calcmap.core.marks.model import Calcification, Cluster
@@ -34,9 +34,15 @@ def holds_a_cluster(image: Mammogram, cluster: Cluster) -> bool:
     evidence = nearness @ [c.score + _BONUS if c.score > 0 else 0 for c in strongest]
     if evidence.max() < np.interp(box.width * spacing.x * box.height * spacing.y, _AREAS, _NEEDED):
         return False
-    heart = strongest[evidence.argmax()]
-    grid = cut_patch(image, Box.between(heart.x, heart.y, heart.x, heart.y), cluster.frame, _SURROUNDINGS_MM).grid()
-    bands, between = Bands(grid.values), _between_calcifications(grid, marked)
+    # A wide lesion may have its strongest place at the skin or at the film's edge, so its middle is tried too.
+    heart, middle = places[evidence.argmax()], complex(np.median(places.real), np.median(places.imag))
+    tried = [heart, middle] if abs(middle - heart) > _SURROUNDINGS_MM else [heart]
+    return any(_lies_in_tissue(image, cluster, (at.real / spacing.x, at.imag / spacing.y)) for at in tried)
+
+
+def _lies_in_tissue(image: Mammogram, cluster: Cluster, point: Point) -> bool:
+    grid = cut_patch(image, Box.between(*point, *point), cluster.frame, _SURROUNDINGS_MM).grid()
+    bands, between = Bands(grid.values), _between_calcifications(grid, cluster.calcifications)
     if np.count_nonzero(between) < 100:  # all of it is calcium
         return True
     # An image that names its breast is no photograph, however hard its maker has sharpened it.

@@ -25,7 +25,7 @@ GROUND = 22  # the grey of flat tissue, and of what lies beyond the crop
 
 _SMALLEST_FIELD_MM, _MARGIN_MM, _MARGIN_SHARE = 6.0, 0.6, 0.11
 _MOST_SAMPLES = 640
-_SPECK_MM, _SPECK_PX = 0.25, 2.0  # a small calcification, and the least that it is drawn
+_SPECK_PX = 2.0  # the least that the usual calcification is drawn
 _GRAIN_MM, _BACKGROUND_MM, _HALO_MM = 0.06, 0.6, 0.2
 # Greys above the ground, by height over the background in SDs of the tissue. Grain stays dim; a speck that the
 # detector has missed, but that no grain could be, still shows.
@@ -70,7 +70,8 @@ def draw_tile(patch: Patch, cluster: Cluster, side_px: int, field: FieldOfView |
         raised = np.interp(peak, *_MARKED) * np.clip(1.3 * own / peak - 0.3, 0, 1) * nearness
         calcium[area] = np.maximum(calcium[area], raised)
     # In a wide field a speck would be smaller than a pixel, so all are widened alike.
-    speck_mm = max(_SPECK_MM, 1.5 * spacing.max())
+    sizes_mm = [np.ptp(np.array(c.outline) * spacing, axis=0).min() for c in cluster.calcifications]
+    speck_mm = max(float(np.median(sizes_mm or 0)), 1.5 * spacing.max())
     if (widening := round((_SPECK_PX * field.side / side_px - speck_mm) / step / 2)) > 0:
         calcium = dilated(calcium, disc(2 * widening + 1))
     greys = np.where(calcium > 1, np.maximum(calcium, tissue), tissue)
