@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, Qt
+from PySide6.QtCore import QEventLoop, QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from calcmap.core.errors import CalcMapError
@@ -25,8 +25,15 @@ def settle(state: AppState) -> None:
 
 
 def save_screenshot(
-    path: Path, image: Mammogram, cluster: Cluster, library: Library, options: Options, patient_id: str | None
-) -> None:
+    path: Path,
+    image: Mammogram,
+    cluster: Cluster,
+    library: Library,
+    options: Options,
+    patient_id: str | None,
+    size: tuple[int, int] = (1600, 950),
+) -> list[dict[str, object]]:
+    """Gives where each neighbour is drawn in the picture, best first."""
     frame = image.frame(cluster.frame)
     image = cleared(image, frame, image.bounds)
     cluster = cluster.outside(text_boxes(image, frame))
@@ -34,7 +41,7 @@ def save_screenshot(
     state = window.state
     try:
         window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        window.resize(1600, 950)
+        window.setFixedSize(*size)
         window.show()
         window.progress.setMaximumSize(0, 0)
         state.display.set(private=True)
@@ -51,5 +58,18 @@ def save_screenshot(
                 break
             settle(state)
         save_png(picture.toImage(), path)
+        return _tiles(window, picture.devicePixelRatio())
     finally:
         window.close()
+
+
+def _tiles(window: MainWindow, pixels_per_point: float) -> list[dict[str, object]]:
+    board = window.workspace.map.similar
+    tiles: list[dict[str, object]] = []
+    corner = board.mapTo(window, QPoint()).toPointF()
+    for card in board.cards:
+        if card.case:
+            area = board.tile(card.neighbour).translated(corner)
+            x, y, side = (round(each * pixels_per_point) for each in (area.x(), area.y(), area.width()))
+            tiles.append({"case_id": card.case.case_id, "box": [x, y, x + side, y + side]})
+    return tiles

@@ -17,8 +17,8 @@ class Feature:
     name: str
     axis: Axis
     skewed: bool = False  # spans orders of magnitude, so it is compared by its logarithm
-    # What it is, and how to say that a cluster has less or more of it. Empty where no plain words exist.
-    words: tuple[str, str, str] | None = None
+    # How to say that a cluster has less or more of it. Empty where no plain words exist, or a number is shown.
+    words: tuple[str, str] | None = None
 
 
 PAPER_FEATURES = (
@@ -42,16 +42,16 @@ PAPER_FEATURES = (
     Feature("irregularity", _SHAPE),
 )
 OWN_FEATURES = (
-    Feature("usual_size", _SHAPE, words=("calcification size", "finer calcifications", "larger calcifications")),
+    Feature("usual_size", _SHAPE),
     Feature("dominant_size", _SHAPE),
-    Feature("size_variation", _SHAPE, words=("range of sizes", "more uniform in size", "more varied in size")),
-    Feature("usual_contrast", _SHAPE, words=("brightness", "fainter", "brighter")),
+    Feature("size_variation", _SHAPE, words=("more uniform in size", "more varied in size")),
+    Feature("usual_contrast", _SHAPE, words=("fainter", "brighter")),
     Feature("dominant_contrast", _SHAPE),
     Feature("contrast_variation", _SHAPE),
     Feature("usual_elongation", _SHAPE),
-    Feature("dominant_elongation", _SHAPE, words=("elongation", "rounder forms", "more elongated forms")),
+    Feature("dominant_elongation", _SHAPE, words=("rounder forms", "more elongated forms")),
     Feature("dominant_irregularity", _SHAPE),
-    Feature("dominant_convexity", _SHAPE, words=("smoothness", "more ragged outlines", "smoother outlines")),
+    Feature("dominant_convexity", _SHAPE, words=("more ragged outlines", "smoother outlines")),
     Feature("lucency", _SHAPE),
     Feature("sharpness", _SHAPE),
     Feature("coarse_share", _SHAPE),
@@ -61,8 +61,8 @@ OWN_FEATURES = (
     Feature("sure_count", _SPREAD),
     Feature("peer_count", _SPREAD),
     Feature("reach", _SPREAD),
-    Feature("narrowness", _SPREAD, words=("cluster shape", "a rounder cluster", "more in a line")),
-    Feature("company_1mm", _SPREAD, words=("packing", "more loosely spread", "more tightly packed")),
+    Feature("narrowness", _SPREAD, words=("a rounder cluster", "more in a line")),
+    Feature("company_1mm", _SPREAD),
     Feature("company_3mm", _SPREAD),
     Feature("company_8mm", _SPREAD),
     Feature("extent", _SPREAD),

@@ -1,6 +1,7 @@
-"""How two clusters agree and differ, in plain words."""
+"""How two clusters differ: in numbers that a reader can check with a ruler, and for the rest in plain words."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -8,12 +9,11 @@ from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import FEATURES
 from calcmap.core.features.matrix import Features
 from calcmap.core.features.scaler import Scaler
+from calcmap.core.imaging.geometry import Spacing
+from calcmap.core.marks.model import Cluster
 
 WORDED_COLUMNS = np.flatnonzero([bool(feature.words) for feature in FEATURES])
-# In SDs of the library.
-_ALIKE_WITHIN, _DIFFERENT_BEYOND = 0.5, 0.9
-# What the user can count and measure herself goes by its ratio, however much the library varies in it.
-_ALIKE_RATIO = 1.25
+_DIFFERENT_BEYOND = 0.9  # SDs of the library
 
 
 @dataclass(frozen=True)
@@ -23,36 +23,37 @@ class Extent:
 
 
 @dataclass(frozen=True)
+class Dimensions:
+    """Of the marked calcifications. A length is None where there are too few to measure it."""
+
+    count: int
+    extent_mm: float | None = None  # the greatest dimension of all together
+    size_mm: float | None = None  # the median of each one's greatest dimension
+    spacing_mm: float | None = None  # the median distance from each one's centre to that of its nearest
+
+    @classmethod
+    def of(cls, cluster: Cluster, spacing: Spacing) -> Self:
+        from scipy.spatial import KDTree, distance  # slow to import
+
+        if not (marked := cluster.calcifications):
+            return cls(0)
+        to_mm = np.array([spacing.x, spacing.y])
+        sizes = [distance.pdist(c.outline * to_mm).max(initial=0) for c in marked]
+        centres = [(c.x, c.y) for c in marked] * to_mm
+        nearest = float(np.median(KDTree(centres).query(centres, k=[2])[0])) if len(marked) > 1 else None
+        return cls(len(marked), cluster.size_mm(spacing)[0], float(np.median(sizes)), nearest)
+
+
+@dataclass(frozen=True)
 class Comparison:
-    alike: tuple[str, ...]
-    different: tuple[str, ...]  # said of the case; number and extent first
+    different: tuple[str, ...]  # said of the case, the greatest difference first
 
 
-def compare(
-    query: Features, extent: Extent, cases: Features, extents: list[Extent], scaler: Scaler
-) -> list[Comparison]:
+def compare(query: Features, cases: Features, scaler: Scaler) -> list[Comparison]:
     """One view of the query against each case. `scaler` is fitted on WORDED_COLUMNS."""
-    gaps = scaler.standard(cases) - scaler.standard(query)
-    return [_in_words(extent, theirs, row) for theirs, row in zip(extents, gaps, strict=True)]
+    return [_in_words(gaps) for gaps in scaler.standard(cases) - scaler.standard(query)]
 
 
-def _in_words(own: Extent, theirs: Extent, gaps: Array) -> Comparison:
-    alike, different = [], []
-    if _near(theirs.count, own.count, slack=1):
-        alike.append("number")
-    else:
-        more = "more" if theirs.count > own.count else "fewer"
-        different.append(f"{more} calcifications ({theirs.count} against {own.count})")
-    if _near(theirs.length_mm, own.length_mm, slack=1.0):
-        alike.append("extent")
-    else:
-        larger = "larger" if theirs.length_mm > own.length_mm else "smaller"
-        different.append(f"{larger} ({theirs.length_mm:.0f} against {own.length_mm:.0f} mm)")
-    worded = [(gaps[i], words) for i in np.argsort(np.abs(gaps)) if (words := FEATURES[WORDED_COLUMNS[i]].words)]
-    alike += [subject for gap, (subject, _, _) in worded if abs(gap) <= _ALIKE_WITHIN]
-    different += [more if gap > 0 else less for gap, (_, less, more) in worded[::-1] if abs(gap) >= _DIFFERENT_BEYOND]
-    return Comparison(tuple(alike), tuple(different))
-
-
-def _near(first: float, second: float, slack: float) -> bool:
-    return abs(first - second) <= slack or max(first, second) <= _ALIKE_RATIO * min(first, second)
+def _in_words(gaps: Array) -> Comparison:
+    worded = ((gaps[i], words) for i in np.argsort(-np.abs(gaps)) if (words := FEATURES[WORDED_COLUMNS[i]].words))
+    return Comparison(tuple(more if gap > 0 else less for gap, (less, more) in worded if abs(gap) >= _DIFFERENT_BEYOND))

@@ -1,4 +1,4 @@
-"""Multidimensional scaling into the plane."""
+"""Multidimensional scaling."""
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
@@ -13,10 +13,10 @@ def distances_between(points: Array) -> Array:
     return np.asarray(distances)
 
 
-def classical_mds(points: Array) -> Array:
-    """For distances between points, classical scaling is their two principal components."""
-    centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, max(0, 2 - points.shape[1])))).astype(float)
-    axes = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+def classical_mds(points: Array, dimensions: int = 2) -> Array:
+    """For distances between points, classical scaling is their first principal components."""
+    centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, max(0, dimensions - points.shape[1])))).astype(float)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, : -dimensions - 1 : -1]
     plane = centred @ axes
     return np.asarray(plane * np.where((plane**3).sum(axis=0) < 0, -1, 1))  # the sign of an axis is arbitrary
 

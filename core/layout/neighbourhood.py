@@ -11,12 +11,14 @@ from calcmap.core.layout.mds import classical_mds, distances_between, smacof, st
 
 _CLEARANCE = 1.12
 _ROUNDS = 160
+_DIMENSIONS_KEPT = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
     places: Array  # (n_neighbours, 2): from the query, in thumbnails
     stress: float
+    positions: Array  # (n_neighbours, n_dimensions): truer than `places`, for fitting the map to a pane
 
 
 def lay_out(
@@ -31,8 +33,8 @@ def lay_out(
     weights[:, 0] = weights[0]
     np.fill_diagonal(weights, 0)
 
-    start = classical_mds(points)
-    start -= start[0]
+    positions = classical_mds(points, _DIMENSIONS_KEPT)
+    start = positions[:, :2] - positions[0, :2]
     shared = np.array([row for row, key in enumerate(keys, start=1) if key in (previous or {})], int)
     before = np.array([previous[keys[row - 1]] for row in shared]) if previous else np.zeros((0, 2))
     if len(shared) > 1:
@@ -44,7 +46,7 @@ def lay_out(
         places = turned_to_match(places, shared, before)
 
     placed = _without_overlap(places[1:], distances[0, 1:])
-    return Neighbourhood(placed[1:], stress(distances, distances_between(placed)))
+    return Neighbourhood(placed[1:], stress(distances, distances_between(placed)), positions[1:])
 
 
 def _without_overlap(places: Array, distances: Array) -> Array:

@@ -1,13 +1,20 @@
 """What a search answers."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from calcmap.core.annotation.malignancy import Estimate
 from calcmap.core.features.comparison import Comparison
 from calcmap.core.imaging.geometry import Point
-from calcmap.core.lexicon import Axis
+from calcmap.core.lexicon import Axis, Pathology
 from calcmap.core.library.case import Case
+
+GALLERY_CASES = 3  # of each kind
+GALLERY_KINDS = {
+    "malignant": (Pathology.MALIGNANT,),
+    "benign": (Pathology.BENIGN, Pathology.BENIGN_WITHOUT_CALLBACK),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +27,7 @@ class Neighbour:
     lesion: int
     other_views: tuple[int, ...]  # ids of cases
     comparison: Comparison
+    position: tuple[float, ...] = ()  # like `place`, in more dimensions; the first release stored none
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,20 @@ class Findings:
     encoder: str = ""  # the image encoder that CalcMap's own measures, terms and estimate drew on
     holds_a_cluster: bool = True  # otherwise it has neither terms nor figures
     fold_left_out: bool = False  # with the own patient, who cannot be looked up without the library's key
+    further: tuple[Neighbour, ...] = ()  # off the map: the nearest of a kind of which it holds too few for the gallery
+
+    @property
+    def with_further(self) -> tuple[Neighbour, ...]:
+        return self.neighbours + self.further
+
+    def nearest_of(self, kind: str) -> list[Neighbour]:
+        """For the gallery, best first."""
+        return [n for n in self.with_further if n.case.labels.pathology in GALLERY_KINDS[kind]][:GALLERY_CASES]
+
+    def with_each(self, change: Callable[[Neighbour], Neighbour | None]) -> Self:
+        """Every neighbour changed, on the map or off it. None leaves one out."""
+        neighbours, further = (tuple(filter(None, map(change, part))) for part in (self.neighbours, self.further))
+        return replace(self, neighbours=neighbours, further=further)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -22,6 +22,10 @@ def extent_text(count: int, size_mm: tuple[float, float]) -> str:
     return f"{counted(count, 'calcification')}, {length} × {breadth} mm" if count else "No calcification marked"
 
 
+def length_text(length_mm: float) -> str:
+    return f"{length_mm:.0f} mm" if length_mm >= 3 else f"{length_mm:.1f} mm"
+
+
 def cluster_text(image: Mammogram, cluster: Cluster) -> str:
     return extent_text(len(cluster.calcifications), cluster.size_mm(image.known_spacing()))
 

@@ -107,9 +107,9 @@ def without_erased(store: CaseFile, step: Step) -> Step:
     )
     if (findings := step.findings) is None:
         return replace(step, panes=panes)
-    now = {case.id: case.thumbnail for case in store.cases(n.case.id for n in findings.neighbours)}
-    neighbours = (replace(n, case=replace(n.case, thumbnail=now.get(n.case.id, b""))) for n in findings.neighbours)
-    return replace(step, panes=panes, findings=replace(findings, neighbours=tuple(neighbours)))
+    now = {case.id: case.thumbnail for case in store.cases(n.case.id for n in findings.with_further)}
+    cleaned = findings.with_each(lambda n: replace(n, case=replace(n.case, thumbnail=now.get(n.case.id, b""))))
+    return replace(step, panes=panes, findings=cleaned)
 
 
 def _stored(store: CaseFile, name: str) -> _Stored:

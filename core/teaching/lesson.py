@@ -96,11 +96,9 @@ class Lesson:
         ids = copy_cases(source, self.store, _cases_of(findings), renamed)
         self.store.add_credit(source.fact("credit"))
         copies = {case.id: case for case in self.store.cases(ids.values())}
-        neighbours = (
-            replace(n, case=copies[ids[n.case.id]], other_views=tuple(ids[v] for v in n.other_views))
-            for n in findings.neighbours
+        return findings.with_each(
+            lambda n: replace(n, case=copies[ids[n.case.id]], other_views=tuple(ids[v] for v in n.other_views))
         )
-        return replace(findings, neighbours=tuple(neighbours))
 
     def step_of_case(self, source: Library, case_id: int, progress: Progress = silent) -> Step:
         """A library's case among its neighbours, with its recorded labels as the key."""
@@ -129,11 +127,12 @@ def _relabelled(outline: LessonOutline, change: Callable[[Labels], Labels]) -> L
     """With every copy of a case's labels changed. The same object, if that changes nothing."""
 
     def of_step(step: Step) -> Step:
-        key, neighbours = step.key, step.findings.neighbours if step.findings else ()
+        key, neighbours = step.key, step.findings.with_further if step.findings else ()
         if all(change(labels) == labels for labels in (key.recorded, *(n.case.labels for n in neighbours))):
             return step
-        changed = tuple(replace(n, case=replace(n.case, labels=change(n.case.labels))) for n in neighbours)
-        findings = step.findings and replace(step.findings, neighbours=changed)
+        findings = step.findings and step.findings.with_each(
+            lambda n: replace(n, case=replace(n.case, labels=change(n.case.labels)))
+        )
         return replace(step, key=replace(key, recorded=change(key.recorded)), findings=findings)
 
     steps = tuple(map(of_step, outline.steps))
@@ -141,7 +140,7 @@ def _relabelled(outline: LessonOutline, change: Callable[[Labels], Labels]) -> L
 
 
 def _cases_of(findings: Findings | None) -> Sequence[int]:
-    return [case for n in findings.neighbours for case in (n.case.id, *n.other_views)] if findings else []
+    return [case for n in findings.with_further for case in (n.case.id, *n.other_views)] if findings else []
 
 
 def lessons_here() -> list[tuple[str, CaseFile]]:

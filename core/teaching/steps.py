@@ -103,6 +103,9 @@ class Step:
     lit_term: str = ""
     map_view: tuple[float, float, float] = (1.0, 0.0, 0.0)  # zoom, then the shift as shares of the map's size
     key: AnswerKey = AnswerKey()
+    gallery: bool = False  # in place of the map
+    true_pixels: bool = False
+    term_regions: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.active < len(self.panes) <= 4:

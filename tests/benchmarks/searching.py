@@ -3,7 +3,7 @@
 import sys
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPointF
+from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
 from benchmarks import alternatives
@@ -53,13 +53,19 @@ def main(count):
     atlas = app.workspace.map.atlas
 
     def pan(_):
-        atlas.shift += QPointF(3, 2)
-        atlas.repaint()
+        zoom, x, y = atlas.viewpoint
+        atlas.look_from((zoom, x + 0.003, y + 0.002))
+        atlas.viewport().repaint()
 
-    for zoom in (1, 6):
-        atlas.zoom_by(zoom, atlas.origin)
-        app.let_the_map_rest()
-        report(f"{count:,} cases: atlas pan frame at zoom {zoom}", timed(pan, 30))
+    def zoom_in(_):
+        atlas.view.zoom_by(1.01)
+        atlas.viewport().repaint()
+
+    for zoom in (1, 6, 30):
+        for name, frame in (("pan", pan), ("zoom", zoom_in)):
+            atlas.look_from((zoom, 0, 0))
+            app.let_the_map_rest()
+            report(f"{count:,} cases: atlas {name} frame at zoom {zoom}", timed(frame, 30))
     print(f"{count:,} cases: peak memory | {peak_megabytes()} MB")
     app.close()
 

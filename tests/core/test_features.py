@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
-from calcmap.core.api import Box, mark_region
+from calcmap.core.api import Box, Spacing, mark_region
 from calcmap.core.encoder.registry import encoder_named
 from calcmap.core.features.calcifications import irregularity
 from calcmap.core.features.catalogue import FEATURES, PAPER_COLUMNS
-from calcmap.core.features.comparison import WORDED_COLUMNS, Extent, compare
+from calcmap.core.features.comparison import WORDED_COLUMNS, Dimensions, compare
 from calcmap.core.features.description import describe
 from calcmap.core.features.geometry import arrange, enclosing_ellipse, geometric_features
 from calcmap.core.features.matrix import Features
@@ -124,14 +124,20 @@ def test_a_comparison_says_which_way_the_case_differs():
     query, case = np.full((2, len(FEATURES)), 1.5)
     case[[feature.name for feature in FEATURES].index("usual_contrast")] = 0.5
     scaler = Scaler.fit(measured(library), WORDED_COLUMNS)
-    (words,) = compare(measured([query]), Extent(12, 9), measured([case]), [Extent(14, 10)], scaler)
-    assert words.different == ("fainter",) and words.alike[:2] == ("number", "extent")
+    (words,) = compare(measured([query]), measured([case]), scaler)
+    assert words.different == ("fainter",)
 
 
-def test_number_and_extent_differ_by_their_ratio_whatever_the_library():
-    library, same = np.random.default_rng(0).uniform(1, 200, (50, len(FEATURES))), measured(np.ones((1, len(FEATURES))))
-    (words,) = compare(same, Extent(151, 31), same, [Extent(51, 19)], Scaler.fit(measured(library), WORDED_COLUMNS))
-    assert words.different == ("fewer calcifications (51 against 151)", "smaller (19 against 31 mm)")
+def test_the_paired_numbers_are_in_millimetres_on_pixels_that_are_not_square():
+    def rod(x, y, half):
+        return Calcification(x, y, ((x - half, y), (x + half, y), (x, y + 0.5)))
+
+    region, spacing = Region.of(Box(0, 0, 200, 200)), Spacing(0.1, 0.2)
+    found = Dimensions.of(Cluster(region, (rod(10, 10, 2), rod(10, 20, 3), rod(90, 10, 10))), spacing)
+    assert (found.count, found.size_mm, found.spacing_mm) == pytest.approx((3, 0.6, 2))
+    assert found.extent_mm == pytest.approx(np.hypot(9.3, 2), abs=1e-4)
+    assert Dimensions.of(Cluster(region, (rod(10, 10, 2),)), spacing).spacing_mm is None
+    assert Dimensions.of(Cluster(region), spacing) == Dimensions(0, None, None, None)
 
 
 def test_textures_answer_to_what_they_are_named_for():

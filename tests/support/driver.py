@@ -125,7 +125,7 @@ class Driver:
         at = QPointF(point)
         event = QWheelEvent(
             at,
-            at,
+            widget.mapToGlobal(at),  # a graphics view finds its items by this one
             QPoint(),
             QPoint(0, 120 * notches),
             Qt.MouseButton.NoButton,

@@ -2,7 +2,7 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
 from calcmap.core.api import Library, import_table
@@ -81,9 +81,10 @@ def test_the_atlas_lasso_export_and_drop(marked, tmp_path):
     marked.click(
         legend.viewport(), legend.visualItemRect(legend.findItems("benign", Qt.MatchFlag.MatchExactly)[0]).center()
     )
+    to_screen = view.view.to_screen
     middle, bottom = view.width() // 2, view.height() - 1
     marked.drag(view, [QPoint(1, 1), QPoint(middle, 1), QPoint(middle, bottom), QPoint(0, bottom)], RIGHT)
-    left = view.on_screen(atlas.atlas.plane.places)[:, 0] < middle
+    left = atlas.atlas.plane.places[:, 0] < to_screen.inverted()[0].map(QPointF(middle, 0)).x()
     assert atlas.chosen.tolist() == np.flatnonzero(left & (atlas.atlas.index.examples.malignant == 1)).tolist() != []
     names = tuple(case.case_id for case in marked.workspace.map.chosen.cases.cases)
 
@@ -96,7 +97,7 @@ def test_the_atlas_lasso_export_and_drop(marked, tmp_path):
     marked.drop(tmp_path / "part.calcmap")
     assert marked.state.libraries.snapshot.index.case_ids == names
 
-    marked.double_click(view, QPoint(*view.on_screen(marked.state.atlas.atlas.plane.places[0]).astype(int).tolist()))
+    marked.double_click(view, view.view.to_screen.map(QPointF(*atlas.atlas.plane.places[0].tolist())).toPoint())
     assert marked.document.case.case_id == names[0]
 
 

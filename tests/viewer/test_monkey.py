@@ -53,7 +53,11 @@ def test_thousands_of_actions(launch, site, tmp_path, home):
 
     def use_the_mouse():
         widget = pick(
-            [*app.workspace.images.panes[:2], app.map, app.workspace.map.atlas, app.workspace.map.compare.pair]
+            [
+                *app.workspace.images.panes[:2],
+                app.workspace.map.maps.currentWidget(),
+                *app.workspace.map.compare.pair.halves,
+            ]
         )
         if widget.isVisible():
             app.drag(

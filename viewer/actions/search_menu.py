@@ -12,16 +12,21 @@ from calcmap.viewer.state import AppState
 
 
 def search_menu(host: Host) -> list[MenuEntry]:
-    state, searching = host.state, host.state.searching
+    state, searching, display = host.state, host.state.searching, host.state.display
 
     def chosen() -> bool:
         return searching.selected is not None
 
     return [
         switch(state, "Atlas of the whole library", "atlas", "A"),
+        Action(
+            "Gallery of malignant and benign cases", display.toggle_gallery, "G", checked=lambda: display.shows_gallery
+        ),
+        switch(state, "True pixels on the tiles", "true_pixels", "U"),
+        switch(state, "Prevailing terms on the map", "term_regions", "K"),
         None,
-        Action("Next similar case", lambda: searching.step_selection(1), "Right", chosen),
-        Action("Previous similar case", lambda: searching.step_selection(-1), "Left", chosen),
+        Action("Next similar case", lambda: searching.step_selection(1, display.shows_gallery), "Right", chosen),
+        Action("Previous similar case", lambda: searching.step_selection(-1, display.shows_gallery), "Left", chosen),
         Action(
             "Its other view",
             searching.step_view,

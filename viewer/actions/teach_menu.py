@@ -122,10 +122,7 @@ def add_view(host: Host) -> None:
 
 
 def _add_checked_view(host: Host) -> None:
-    plane = host.workspace.map.similar
-    complete = capture(
-        host.state, (plane.zoom, plane.shift.x() / max(plane.width(), 1), plane.shift.y() / max(plane.height(), 1))
-    )
+    complete = capture(host.state, host.workspace.map.similar.viewpoint)
     if host.authoring.lesson is None:
         host.authoring.open(Lesson.create("My lesson"))
     host.authoring.add(complete)

@@ -157,8 +157,7 @@ def _zoom_to_cluster(state: AppState) -> None:
 def _reset(host: Host) -> None:
     host.state.display.set(enhanced=False)
     host.state.viewport.reset()
-    host.workspace.map.similar.reset()
-    host.workspace.map.atlas.reset()
+    host.workspace.map.reset()
 
 
 def _presets(state: AppState) -> list[Action]:

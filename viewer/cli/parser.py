@@ -76,6 +76,13 @@ def _scale(text: str) -> Point:
     return factors[0], factors[-1]
 
 
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]{1,5})[xX×]([0-9]{1,5})", text.strip())
+    if not (found and 800 <= int(found[1]) <= 7680 and 600 <= int(found[2]) <= 7680):
+        raise CalcMapError(f"--size {text!r} is not a width and a height from 800x600 to 7680x7680, such as 1920x1080")
+    return int(found[1]), int(found[2])
+
+
 def _add_image_commands(commands: Any) -> None:
     info = _command(commands, "info", "images:info", "Describe an image.")
     render = _command(commands, "render", "images:render", "Save an image's default grey scale as PNG.", json=False)
@@ -92,7 +99,8 @@ def _add_image_commands(commands: Any) -> None:
 def _add_search_commands(commands: Any) -> None:
     query = _command(commands, "query", "queries:query", "Find the cases most like a cluster.")
     query.add_argument("--table", type=Path, help="ask for every row of a cases table, instead of IMAGE")
-    screenshot = _command(commands, "screenshot", "windows:screenshot", "Save the window as PNG.", json=False)
+    screenshot = _command(commands, "screenshot", "windows:screenshot", "Save the window as PNG.")
+    screenshot.add_argument("--size", type=_size, default="1600x950", metavar="WxH", help="of the window")
     screenshot.add_argument("out", type=Path, metavar="OUT.png")
     for command in (query, screenshot):
         command.add_argument("image", type=Path, nargs="?", help="without a box or marks, it is a crop of the lesion")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from calcmap.core.errors import CalcMapError
 from calcmap.core.files.atomic import refuse_to_overwrite
+from calcmap.viewer.cli.output import emit
 from calcmap.viewer.launch import start_qt
 
 
@@ -40,4 +41,6 @@ def screenshot(options: Namespace) -> None:
     from calcmap.viewer.screenshot import save_screenshot
 
     image = replace(image, acquisition=options.acquisition or image.acquisition)
-    save_screenshot(options.out, image, cluster, library, how, options.patient)
+    tiles = save_screenshot(options.out, image, cluster, library, how, options.patient, options.size)
+    if options.json:
+        emit({"tiles": tiles})

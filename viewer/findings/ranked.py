@@ -30,7 +30,7 @@ class RankedList(CaseList):
             self.show_cases([n.case for n in neighbours], [f"{n.similarity:.1f}" for n in neighbours])
         self.hovered = neighbours.index(searching.hovered) if searching.hovered else -1
         with QSignalBlocker(self):
-            self.setCurrentRow(neighbours.index(searching.selected) if searching.selected else -1)
+            self.setCurrentRow(neighbours.index(searching.selected) if searching.selected in neighbours else -1)
         self.viewport().update()
 
     def _select(self, row: int) -> None:

@@ -2,19 +2,27 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QToolButton, QToolTip, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QToolButton, QToolTip, QWidget
 
 from calcmap.core.search.query import FEWEST_NEIGHBOURS, MOST_NEIGHBOURS
 from calcmap.core.search.wording import encoder_text
+from calcmap.core.teaching.stages import Stage
 from calcmap.viewer.map.atlas_controls import AtlasControls, ChosenCases
 from calcmap.viewer.map.atlas_map import AtlasMap
 from calcmap.viewer.map.compare import ComparePanel
+from calcmap.viewer.map.gallery import Gallery
 from calcmap.viewer.map.refine import RefineBar
 from calcmap.viewer.map.similar import SimilarMap
 from calcmap.viewer.qt import menu_text, wrapping_tooltip
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.basics import boxed, button, column, label, narrowable, number_box, row
+
+_TABS = {
+    "Similar": {"atlas": False, "gallery": False},
+    "Gallery": {"atlas": False, "gallery": True},
+    "Atlas": {"atlas": True},
+}
 
 
 class MapArea(QSplitter):
@@ -22,13 +30,14 @@ class MapArea(QSplitter):
         super().__init__(Qt.Orientation.Vertical)
         self._state = state
         self.similar, self.compare, self.refine = SimilarMap(state), ComparePanel(state), RefineBar(state)
-        self.maps = QStackedWidget()
+        self.maps, self.gallery = QStackedWidget(), Gallery(state)
         self.atlas, self.atlas_controls, self.chosen = AtlasMap(state), AtlasControls(state), ChosenCases(state)
         self._below = QStackedWidget()
-        for above, below in ((self.similar, self.compare), (self.atlas, self.chosen)):
-            self.maps.addWidget(above)
+        for board in (self.similar, self.gallery, self.atlas):
+            self.maps.addWidget(board)
+        for below in (self.compare, self.chosen):
             self._below.addWidget(below)
-        self.tabs = [button(name, partial(state.display.set, atlas=name == "Atlas")) for name in ("Similar", "Atlas")]
+        self.tabs = [button(name, partial(state.display.set, **look)) for name, look in _TABS.items()]
         for tab in self.tabs:
             tab.setCheckable(True)
         self.top = number_box(FEWEST_NEIGHBOURS, MOST_NEIGHBOURS, state.searching.options.top)
@@ -43,22 +52,27 @@ class MapArea(QSplitter):
         self.measure.clicked.connect(self._explain_measure)
         self.status = narrowable(label(role="dim"))
         self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        header = boxed(row(row(*self.tabs, gap=1), None, self.top, self.refining, margin=4))
-        header.setVisible(controls)
-        footer = row(self.measure, self.status, margin=2, grow=self.status)
-        upper: QWidget = boxed(
-            column(header, self.refine, self.atlas_controls, self.maps, footer, gap=0, grow=self.maps)
-        )
+        tabs = row(*self.tabs, gap=1)
+        header = boxed(row(tabs, self.status, self.measure, self.top, self.refining, margin=4, grow=self.status))
+        self._controls = controls
+        upper: QWidget = boxed(column(header, self.refine, self.atlas_controls, self.maps, gap=0, grow=self.maps))
         self.addWidget(upper)
         self.addWidget(self._below)
-        self.setSizes([640, 360])
+        self.setSizes([700, 300])
         self.setStretchFactor(0, 7)
         self.setStretchFactor(1, 3)
         self.setCollapsible(0, False)
+        # The list takes room from the atlas, whose cases must not move between the halves of a double click.
+        self._listing = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
+        self._listing.timeout.connect(self._below.show)
         state.searching.outdated.connect(self._show_status)
         for signal in (state.searching.changed, state.display.changed, state.atlas.changed):
             signal.connect(self._refresh)
         self._refresh()
+
+    def reset(self) -> None:
+        for part in (self.similar, self.gallery, self.atlas, self.compare.pair):
+            part.reset()
 
     def _toggle_refining(self) -> None:
         if not self.refining.isChecked():  # a filter must never be at work unseen
@@ -79,12 +93,22 @@ class MapArea(QSplitter):
             return (
                 f"{'Simulated · ' * snapshot.simulated}By appearance alone · stress {atlas.plane.stress:.2f} · {kept} "
             )
-        if state.searching.stale:
-            return "Updating… "
-        return f"{'Simulated cases · ' * findings.simulated}stress {findings.stress:.2f} " if findings else ""
+        return "Updating… " if state.searching.stale else "Simulated cases " if findings and findings.simulated else ""
 
     def _show_status(self) -> None:
         self.status.setText(self._status())
+
+    def _show_below(self) -> None:
+        """Only while it has something to show."""
+        state, chosen = self._state, len(self._state.atlas.chosen)
+        self._below.setCurrentIndex(state.display.look.atlas)
+        self._listing.stop()
+        if not state.display.look.atlas:
+            self._below.setVisible(state.display.reveals(Stage.NEIGHBOURS) and not state.searching.obstacle)
+        elif chosen == 1:
+            self._listing.start()
+        else:
+            self._below.setVisible(chosen > 1)
 
     def _refresh(self) -> None:
         searching = self._state.searching
@@ -93,27 +117,31 @@ class MapArea(QSplitter):
             self.top.setValue(searching.options.top)
         self.refining.setChecked(self.refining.isChecked() or (searching.options.refined and not searching.frozen))
         on_atlas = self._state.display.look.atlas
+        shown = 2 if on_atlas else int(self._state.display.shows_gallery)
         for number, tab in enumerate(self.tabs):
-            tab.setChecked(number == on_atlas)
-        for stack in (self.maps, self._below):
-            stack.setCurrentIndex(on_atlas)
+            tab.setChecked(number == shown)
+        self.tabs[-1].setVisible(self._controls)
+        self.maps.setCurrentIndex(shown)
+        self._show_below()
         self.atlas_controls.setVisible(on_atlas)
-        for control in (self.top, self.refining, self.measure):
-            control.setVisible(not on_atlas)
+        for control in (self.top, self.refining):
+            control.setVisible(self._controls and not on_atlas)
+        self.measure.setVisible(not on_atlas)
         self.refine.setVisible(self.refining.isChecked() and not on_atlas)
         self._show_status()
         self.measure.setEnabled(findings is not None)
-        self.measure.setText(menu_text(f"Similarity: {findings.measure_title}…") if findings else "")
-
+        self.measure.setText(menu_text(f"{findings.measure_title}…") if findings else "")
         if findings:
             self.measure.setToolTip(
                 wrapping_tooltip(
+                    f"Similarity: {findings.measure_title}.",
                     findings.measure_training,
                     f"Terms are suggested by {findings.term_model_title}.",
                     encoder_text(findings.encoder),
                     "This patient is in the library, and was left out of both the training and the neighbours."
                     * findings.own_patient_left_out,
-                    "Nearer the query is always more alike."
-                    " Stress tells how much the other distances are bent: 0 is not at all.",
+                    "The more alike a case is, the nearer the query it lies, as far as the tiles allow."
+                    f" Before they were fitted to the pane, the map’s stress was {findings.stress:.2f};"
+                    " at 0, every distance would be true.",
                 )
             )

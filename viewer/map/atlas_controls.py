@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLineEdit, QListView, QListWidget, QListWidgetItem
 from calcmap.core.report import counted
 from calcmap.core.search.atlas import GROUPINGS
 from calcmap.viewer import theme
-from calcmap.viewer.map.atlas_map import marker
 from calcmap.viewer.map.case_list import CaseList
+from calcmap.viewer.map.dots import marker
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.basics import choice, column, label, row
 
@@ -29,7 +29,7 @@ class AtlasControls(QWidget):
         self.legend.setFlow(QListView.Flow.LeftToRight)
         self.legend.setWrapping(True)
         self.legend.setResizeMode(QListView.ResizeMode.Adjust)
-        self.legend.setIconSize(QSize(9, 9))
+        self.legend.setIconSize(QSize(10, 10))
         self.legend.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.legend.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.legend.setToolTip("Click a group to hide or show it")
@@ -37,7 +37,9 @@ class AtlasControls(QWidget):
         self.legend.itemClicked.connect(
             lambda item: state.atlas.toggle_group(item.text()), Qt.ConnectionType.QueuedConnection
         )
-        self.setLayout(column(row(self.colour, self.search), self.legend, margin=4, gap=3))
+        self.setLayout(
+            column(row(self.colour, self.search), self.legend, label(_HOW_TO, "dim", wrap=True), margin=4, gap=3)
+        )
         state.atlas.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -56,7 +58,7 @@ class ChosenCases(QWidget):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state = state
-        self.heading, self.cases = label(_HOW_TO, "dim", wrap=True), CaseList(state, ids=True)
+        self.heading, self.cases = label(role="dim", wrap=True), CaseList(state, ids=True)
         self.cases.itemDoubleClicked.connect(lambda item: state.open_case(self.cases.cases[self.cases.row(item)].id))
         self.setLayout(column(self.heading, self.cases, margin=5, grow=self.cases))
         state.atlas.changed.connect(self._refresh)
@@ -64,10 +66,6 @@ class ChosenCases(QWidget):
     def _refresh(self) -> None:
         chosen, listed = self._state.atlas.chosen, self._state.atlas.listed
         part = f"; the first {len(listed)} are listed" if 0 < len(listed) < len(chosen) else ""
-        self.heading.setText(
-            f"{counted(len(chosen), 'view')} chosen{part}. The Library menu exports or deletes them."
-            if len(chosen)
-            else _HOW_TO
-        )
+        self.heading.setText(f"{counted(len(chosen), 'view')} chosen{part}. The Library menu exports or deletes them.")
         if listed is not self.cases.cases:
             self.cases.show_cases(listed)

@@ -57,7 +57,7 @@ class _CaseRow(QStyledItemDelegate):
         self._list = cases
 
     def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
-        return QSize(100, 2 * self._list.fontMetrics().height() + 10)
+        return QSize(100, 2 * self._list.fontMetrics().height() + 20)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         state, case, area = self._list.app, self._list.cases[index.row()], QRectF(option.rect)
@@ -70,8 +70,8 @@ class _CaseRow(QStyledItemDelegate):
             if state.searching.lit_term and not supports(case.labels, state.searching.lit_term):
                 painter.setOpacity(0.3)
             tile = QRectF(area.left() + 3, area.top() + 3, area.height() - 6, area.height() - 6)
-            draw_tile(painter, tile, state.pictures.thumbnail(case), None, outlines=False)
-            text = area.adjusted(area.height() + 4, 4, -6, -4)
+            draw_tile(painter, tile, state.pictures.thumbnail(case))
+            text = area.adjusted(area.height() + 4, 8, -6, -8)
             painter.setPen(theme.DIM)
             painter.drawText(text, int(Align.AlignTop | Align.AlignRight), figure)
             terms = terms_text(case) if state.display.reveals(Stage.TERMS) else ""

@@ -1,150 +1,189 @@
-"""The query among its neighbours."""
+"""The query among its neighbours. The map's units are the points of its first view, from the query's centre."""
 
-import math
+from itertools import cycle
 
-from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, QVariantAnimation
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolTip
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QEvent, QLineF, QPointF, QRect, QRectF, Qt, QVariantAnimation
+from PySide6.QtGui import QColor, QFont, QPainter
 
+from calcmap.core.arrays import Array
+from calcmap.core.layout.mosaic import Mosaic, fill_pane
+from calcmap.core.layout.regions import TermRegion, term_regions
+from calcmap.core.lexicon import spoken
 from calcmap.core.search.findings import Findings, Neighbour
-from calcmap.core.search.query import supports
 from calcmap.core.teaching.stages import Stage
 from calcmap.viewer import theme
-from calcmap.viewer.map.tiles import draw_case, draw_frame, draw_query, square, tooltip_of
+from calcmap.viewer.map.board import Board
+from calcmap.viewer.map.legend import RING, Entry, draw_legend, legend_entries, legend_height
+from calcmap.viewer.map.tiles import CAPTION, Card, square
 from calcmap.viewer.state import AppState
-from calcmap.viewer.widgets.painting import draw_hint, painting, use_pen
-from calcmap.viewer.widgets.plane import Plane
+from calcmap.viewer.widgets.painting import Align, saved, use_font, use_pen
 
 _GLIDE_MS = 280
-_LARGEST_FIRST_TILE = 140
+_MARGIN = 4
+_TOUCHING = 1.4  # heights of a tile with its caption
+_REGION_LINE = 15  # under each caption while regions are named
+_REGION_COLOURS = "#9b8cf0", "#4fc3c0", "#a3be4c", "#c9ced3", "#e08fb0"  # unlike those of malignant and benign
 
 
-class SimilarMap(Plane):
+class SimilarMap(Board):
     def __init__(self, state: AppState) -> None:
-        super().__init__(closest=30)
-        self._state = state
+        super().__init__(state, closest=30)
         self._findings: Findings | None = None
-        self._from: dict[int, QPointF] = {}  # where each lesion was when the findings changed
-        self._bounds_from = self._bounds = QRectF(-1, -1, 2, 2)
+        self._mosaic: Mosaic | None = None
+        self._fitted_to: object = None
+        self._from: dict[int, Array] = {}  # where each lesion was when the findings changed
+        self._legend_height = 0.0
+        self.regions: list[TermRegion] = []
         self.glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
         self.glide.setEasingCurve(QEasingCurve.Type.OutCubic)
-        self.glide.valueChanged.connect(self.update)
-        self.setMinimumSize(220, 200)
-        self.clicked.connect(self._select)
-        state.searching.changed.connect(self._take_findings)
-        state.searching.selection_changed.connect(self.update)
-        state.display.changed.connect(self.update)
-        state.pictures.arrived.connect(self.update)
-        self._take_findings()
+        self.glide.valueChanged.connect(self._deal)
+        self.glide.finished.connect(self._deal)
+        self.scene().sigMouseMoved.connect(self._hover)
+        for signal in (state.searching.changed, state.display.changed):
+            signal.connect(self._refresh)
+        state.searching.selection_changed.connect(self._deal)
+        self._refresh()
 
     @property
     def _neighbours(self) -> tuple[Neighbour, ...]:
-        return self._findings.neighbours if self._findings and self._state.display.reveals(Stage.NEIGHBOURS) else ()
+        return self._findings.neighbours if self._findings else ()
 
     @property
+    def _revealed(self) -> bool:
+        return bool(self._neighbours) and self.state.display.reveals(Stage.NEIGHBOURS)
+
+    def _refresh(self) -> None:
+        findings, before = self.state.searching.findings, None
+        if findings is not self._findings:
+            self._from = dict(zip((n.lesion for n in self._neighbours), self._centres(), strict=True))
+            self._findings = findings
+            self.glide.stop()
+            if self._from and findings:
+                before = np.reshape([self._from.get(n.lesion, (np.nan, np.nan)) for n in self._neighbours], (-1, 2))
+            else:
+                self.reset()
+        self._arrange(before)
+        self.refit()
+        if before is not None:
+            self.glide.start()
+
+    def fit(self) -> tuple[QPointF, float]:
+        self._arrange()
+        return QPointF(0, (self._legend_height + (self._mosaic.caption if self._mosaic else 0)) / 2), 1.0
+
+    def moved(self) -> None:
+        self._deal()
+
+    def _arrange(self, before: Array | None = None) -> None:
+        neighbours, named = self._neighbours, self.state.display.look.term_regions
+        width, height = self.view.width() - 2 * _MARGIN, self.view.height() - 2 * _MARGIN
+        if self._fitted_to == (wanted := (self._findings, width, height, named)):
+            return
+        self._fitted_to, self._mosaic, self.regions = wanted, None, []
+        if neighbours:
+            # Room is kept for the badges that are not revealed yet, so that no tile moves when they are.
+            self._legend_height = legend_height(self._entries(True, len(neighbours)), width - 2 * _MARGIN)
+            positions = np.array([n.position or n.place for n in neighbours])
+            caption = CAPTION + named * _REGION_LINE
+            self._mosaic = fill_pane(positions, width, height - self._legend_height, caption, before)
+            if named:
+                reach = _TOUCHING * (self._mosaic.side + self._mosaic.caption)
+                self.regions = term_regions(self._mosaic.centres, [n.case.labels.morphology for n in neighbours], reach)
+
     def _progress(self) -> float:
         return float(self.glide.currentValue()) if self.glide.state() == QVariantAnimation.State.Running else 1.0
 
-    def _take_findings(self) -> None:
-        findings = self._state.searching.findings
-        if findings is not self._findings:
-            self._from, self._bounds_from = (
-                {n.lesion: self._place(n) for n in self._neighbours},
-                self._frame(),
+    def _centres(self) -> Array:
+        """(n_neighbours, 2), on their way from where they were."""
+        if self._mosaic is None:
+            return np.zeros((0, 2))
+        ends = self._mosaic.centres
+        starts = [self._from.get(n.lesion, end) for n, end in zip(self._neighbours, ends, strict=True)]
+        return np.asarray(ends + (starts - ends) * (1 - self._progress()))
+
+    def _deal(self) -> None:
+        if not (self._revealed and (mosaic := self._mosaic)):
+            self.show_cards([], self._why_empty())
+            return
+        share = CAPTION / (CAPTION + self.state.display.look.term_regions * _REGION_LINE)
+        caption = min(mosaic.caption * share * self.zoom, CAPTION)
+        cards = [
+            Card(
+                square(QPointF(*centre), mosaic.side),
+                neighbour.case,
+                neighbour,
+                f"#{rank}",
+                caption=caption,
+                halo=self.halo_of(neighbour),
+                opacity=self.opacity_of(neighbour) * (1 if neighbour.lesion in self._from else self._progress()),
             )
-            self._findings, self._bounds = findings, QRectF(-0.6, -0.6, 1.2, 1.2)
-            for neighbour in findings.neighbours if findings else ():
-                self._bounds = self._bounds.united(square(QPointF(*neighbour.place), 1.3))
-            self.glide.stop()
-            self.glide.start() if self._from and findings else self.reset()
-        self.update()
-
-    def _place(self, neighbour: Neighbour) -> QPointF:
-        end = QPointF(*neighbour.place)
-        return end + (self._from.get(neighbour.lesion, end) - end) * (1 - self._progress)
-
-    def _frame(self) -> QRectF:
-        """The part of the map that fills the widget at the first zoom."""
-        start, end, rest = self._bounds_from, self._bounds, 1 - self._progress
-        return QRectF(
-            end.topLeft() + (start.topLeft() - end.topLeft()) * rest,
-            end.bottomRight() + (start.bottomRight() - end.bottomRight()) * rest,
+            for rank, (neighbour, centre) in enumerate(zip(self._neighbours, self._centres().tolist(), strict=True), 1)
+        ]
+        query = Card(
+            square(QPointF(), mosaic.query_side), title="Query", caption=caption, opacity=self.opacity_of(None)
         )
+        self.show_cards([*cards, query])
 
-    def tile(self, neighbour: Neighbour | None) -> QRectF:
-        """Where a neighbour, or with None the query, is drawn."""
-        frame = self._frame()
-        side = self.zoom * min(self.width() / frame.width(), self.height() / frame.height(), _LARGEST_FIRST_TILE)
-        return square(
-            self.origin + ((self._place(neighbour) if neighbour else QPointF()) - frame.center()) * side, side
-        )
-
-    def neighbour_at(self, position: QPointF) -> Neighbour | None:
-        return next((n for n in self._neighbours if self.tile(n).contains(position)), None)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        searching, area = self._state.searching, QRectF(self.rect())
-        with painting(self) as painter:
-            painter.fillRect(area, theme.CANVAS)
-            if searching.answer is None or not self._neighbours:
-                draw_hint(painter, area, self._hint())
-                return
-            strength = 0.45 if searching.stale else 1.0
-            self._paint_rings(painter)
-            for neighbour in self._neighbours:
-                if (tile := self.tile(neighbour)).intersects(area):
-                    arriving = 1.0 if neighbour.lesion in self._from else self._progress
-                    lit = not searching.lit_term or supports(neighbour.case.labels, searching.lit_term)
-                    painter.setOpacity(strength * arriving * (1.0 if lit else 0.18))
-                    self._paint_neighbour(painter, tile, neighbour)
-            painter.setOpacity(strength)
-            draw_query(painter, self._state, self.tile(None), searching.answer.picture)
-
-    def _hint(self) -> str:
-        if not self._state.display.reveals(Stage.NEIGHBOURS):
+    def _why_empty(self) -> str:
+        if not self.state.display.reveals(Stage.NEIGHBOURS):
             return "Similar cases are not revealed yet."
-        return "No case passes the filters." if self._findings else self._state.searching.obstacle or "Searching…"
+        return "No case passes the filters." if self._findings else self.state.searching.obstacle or "Searching…"
 
-    def _paint_rings(self, painter: QPainter) -> None:
-        """Guides for the eye: whatever lies inside a ring is more like the query than what lies outside it."""
-        query = self.tile(None)
-        use_pen(painter, theme.LINE.darker(115))
-        for neighbour in self._neighbours[4::10]:
-            offset = self.tile(neighbour).center() - query.center()
-            radius = math.hypot(offset.x(), offset.y())
-            painter.drawEllipse(query.center(), radius, radius)
+    def _entries(self, outcomes: bool, ring_cases: int) -> list[Entry]:
+        return legend_entries({n.case.labels.pathology for n in self._neighbours if outcomes}, ring_cases, True)
 
-    def _paint_neighbour(self, painter: QPainter, tile: QRectF, neighbour: Neighbour) -> None:
-        searching = self._state.searching
-        draw_case(painter, self._state, tile, neighbour.case, sharp=len(self._neighbours) <= 40)
-        if neighbour is searching.selected or neighbour is searching.hovered:
-            draw_frame(
-                painter,
-                tile.adjusted(-2, -2, 2, 2),
-                theme.LIT if neighbour is searching.selected else theme.DIM,
-                1.6,
-            )
-        elif neighbour.case.id in searching.options.more_like:
-            draw_frame(painter, tile.adjusted(-2, -2, 2, 2), theme.MARK, 1.6)
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        super().drawBackground(painter, rect)
+        if not (self._revealed and (mosaic := self._mosaic)):
+            return
+        with saved(painter):
+            if mosaic.ring and not self.regions:
+                use_pen(painter, RING)
+                painter.setBrush(theme.PANEL.lighter(125))
+                painter.drawEllipse(self.view.to_screen.mapRect(square(QPointF(), 2 * mosaic.ring.radius)))
+            terms = dict.fromkeys(region.term for region in self.regions)
+            colours = dict(zip(terms, cycle(_REGION_COLOURS), strict=False))
+            for region in self.regions:
+                self._draw_region(painter, mosaic, region, QColor(colours[region.term]))
 
-    def _select(self, position: QPointF) -> None:
-        if neighbour := self.neighbour_at(position):
-            self._state.searching.select(neighbour)
+    def _draw_region(self, painter: QPainter, mosaic: Mosaic, region: TermRegion, colour: QColor) -> None:
+        """A tinted ground under its tiles, with the term under the most central one."""
+        to_screen, rim = self.view.to_screen, 0.03 * mosaic.side
+        grounds = {
+            row: to_screen.mapRect(self.cards[row].square.adjusted(-rim, -rim, rim, mosaic.caption + rim))
+            for row in region.cases
+        }
+        tint = colour.darker(380)
+        for first, second in region.links:
+            one, other = grounds[first], grounds[second]
+            use_pen(painter, tint, 0.4 * one.width())
+            painter.drawLine(QLineF(one.center(), other.center()))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(tint)
+        for ground in grounds.values():
+            painter.drawRoundedRect(ground, 4, 4)
+        card = self.cards[region.cases[0]]
+        tile = to_screen.mapRect(card.square)
+        line = QRectF(tile.left() - rim, tile.bottom() + card.caption + 1, tile.width() + 2 * rim, 0.85 * card.caption)
+        use_font(painter, max(round(0.66 * card.caption), 1), QFont.Weight.DemiBold)
+        painter.setPen(colour.lighter(120))
+        name = painter.fontMetrics().elidedText(spoken(region.term), Qt.TextElideMode.ElideRight, round(line.width()))
+        painter.drawText(line, int(Align.AlignCenter), name)
 
-    def hover(self, position: QPointF) -> None:
-        self._state.searching.hover(self.neighbour_at(position))
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        super().drawForeground(painter, rect)
+        if self._revealed and (mosaic := self._mosaic):
+            strip = QRectF(self.rect()).adjusted(0, self.height() - self._legend_height - _MARGIN, 0, 0)
+            painter.fillRect(strip, theme.CANVAS)
+            ring_cases = mosaic.ring.cases if mosaic.ring and not self.regions else 0
+            entries = self._entries(self.state.display.reveals(Stage.PATHOLOGY), ring_cases)
+            draw_legend(painter, strip.adjusted(2 * _MARGIN, 2, -2 * _MARGIN, 0), entries)
+
+    def _hover(self, position: QPointF) -> None:
+        card = self.card_at(self.view.mapSceneToView(position))
+        self.state.searching.hover(card.neighbour if card else None)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._state.searching.hover(None)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        neighbour = self.neighbour_at(event.position())
-        self._state.open_case(neighbour.case.id) if neighbour else self.reset()
-
-    def event(self, event: QEvent) -> bool:
-        if not isinstance(event, QHelpEvent):
-            return super().event(event)
-        if neighbour := self.neighbour_at(event.pos().toPointF()):
-            text = tooltip_of(self._state, neighbour.case, f"Similarity {neighbour.similarity:.1f} of 10")
-            QToolTip.showText(event.globalPos(), text, self, self.tile(neighbour).toRect())
-        return True
+        super().leaveEvent(event)
+        self.state.searching.hover(None)

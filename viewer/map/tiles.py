@@ -1,76 +1,113 @@
-"""A case as a framed thumbnail, on either map."""
+"""A case as a framed square with a caption under it, so that nothing covers its cluster."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from calcmap.core.library.case import Case
 from calcmap.core.library.tiles import THUMBNAIL_SIDE
-from calcmap.core.search.wording import case_facts
+from calcmap.core.search.findings import Neighbour
+from calcmap.core.search.wording import case_facts, length_text
 from calcmap.core.teaching.stages import Stage
 from calcmap.viewer import theme
 from calcmap.viewer.qt import tooltip
 from calcmap.viewer.state import AppState
-from calcmap.viewer.state.pictures import CasePicture
-from calcmap.viewer.widgets import painting
-from calcmap.viewer.widgets.painting import draw_badge, draw_text, draw_tile, saved, use_pen
+from calcmap.viewer.state.pictures import CasePicture, Tile
+from calcmap.viewer.state.viewport import OUTLINES_FROM
+from calcmap.viewer.widgets.outlines import draw_outlines_apart
+from calcmap.viewer.widgets.painting import Align, draw_badge, draw_picture, draw_tile, placing, use_font
 
-_OUTLINES_FROM = 150  # points of a tile's side
+CAPTION = 17  # points of one line
+_LEGIBLE_FROM = 11
+_OUTLINES_FROM = 260  # points of a tile's side
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """What one tile shows: a case or, with none, the query."""
+
+    square: QRectF  # in the units of its surface
+    case: Case | None = None
+    neighbour: Neighbour | None = None
+    title: str = ""
+    notes: str = ""  # under the caption
+    caption: float = CAPTION  # its height
+    tile: Tile | None = None  # in place of its own
+    frame: QColor | None = None  # in place of its outcome's colour
+    halo: QColor | None = None
+    opacity: float = 1.0
+    backed: bool = False  # its caption lies over other things
 
 
 def square(centre: QPointF, side: float) -> QRectF:
     return QRectF(centre.x() - side / 2, centre.y() - side / 2, side, side)
 
 
-def wants_outlines(state: AppState, tile: QRectF) -> bool:
-    return tile.width() >= _OUTLINES_FROM and state.display.look.overlays and state.display.look.outlines
+def draw_card(painter: QPainter, state: AppState, card: Card, area: QRectF, true_pixels: bool) -> None:
+    """`area` is its square on the screen."""
+    case, answer, ratio = card.case, state.searching.answer, painter.device().devicePixelRatioF()
+    area = QRectF(*(round(value * ratio) / ratio for value in (area.x(), area.y(), area.width(), area.width())))
+    if case is None:
+        picture = answer.picture if answer else None
+    else:  # its pixels are fetched as soon as the thumbnail would not do
+        wanted = true_pixels or (area.width() * ratio > THUMBNAIL_SIDE and not card.tile)
+        picture = state.pictures.picture(case.id) if wanted else None
+    tile = card.tile or (picture.tile if picture else state.pictures.thumbnail(case) if case else None)
+    if true_pixels and picture and tile:
+        _draw_true_pixels(painter, state, area, picture, tile.field)
+    else:
+        draw_tile(painter, area, tile)
+    _draw_frame(painter, state, card, area)
+    length_mm = case.size_mm[0] if case else picture.dimensions.extent_mm if picture else None
+    _draw_caption(painter, state, card, area, length_mm)
 
 
-def draw_frame(painter: QPainter, tile: QRectF, colour: QColor, width: float) -> None:
-    use_pen(painter, colour, width)
-    painter.drawRect(tile)
+def _draw_true_pixels(painter: QPainter, state: AppState, area: QRectF, picture: CasePicture, field: QRectF) -> None:
+    look, scale = state.display.look, area.width() / field.width()
+    to_screen = placing(field.center(), scale, area.center())
+    draw_picture(painter, area, picture, to_screen, outlines=False)
+    if look.overlays and look.outlines and area.width() >= _OUTLINES_FROM and scale >= OUTLINES_FROM:
+        draw_outlines_apart(painter, area.intersected(QRectF(painter.window())), picture.outlines, to_screen)
 
 
-def draw_case(
-    painter: QPainter,
-    state: AppState,
-    tile: QRectF,
-    case: Case,
-    colour: QColor | None = None,
-    sharp: bool = False,
-    outlines: bool = True,
-) -> None:
-    """Its real pixels are fetched as soon as the thumbnail would blur."""
-    sharp = sharp or tile.width() * painter.device().devicePixelRatioF() > THUMBNAIL_SIDE
-    picture = state.pictures.picture(case.id) if sharp else None
-    draw_tile(painter, tile, state.pictures.thumbnail(case), picture, outlines and wants_outlines(state, tile))
-    if not state.display.reveals(Stage.PATHOLOGY):
-        draw_frame(painter, tile, theme.LINE, 1.2)
+def _draw_frame(painter: QPainter, state: AppState, card: Card, area: QRectF) -> None:
+    if card.case is None or card.halo:
+        colour, width = card.halo or theme.ACCENT, 2
+    elif state.display.reveals(Stage.PATHOLOGY):
+        colour, width = card.frame or theme.BADGES[card.case.labels.pathology].colour.darker(135), 1
+    else:
+        colour, width = theme.LINE.lighter(130), 1
+    outer = area.adjusted(-width, -width, width, width)
+    for corner in (outer.topLeft(), QPointF(outer.left(), area.bottom())):
+        painter.fillRect(QRectF(corner.x(), corner.y(), outer.width(), width), colour)
+    for left in (outer.left(), area.right()):
+        painter.fillRect(QRectF(left, area.top(), width, area.height()), colour)
+
+
+def _draw_caption(painter: QPainter, state: AppState, card: Card, area: QRectF, length_mm: float | None) -> None:
+    line = QRectF(area.left(), area.bottom() + 2, area.width(), card.caption - 1)
+    below = QRectF(line.left(), line.bottom(), line.width(), 2 * CAPTION)
+    if card.backed:
+        painter.fillRect(line.adjusted(-1, 0, 1, 0), theme.CANVAS)
+    if card.case and state.display.reveals(Stage.PATHOLOGY):
+        radius = 0.37 * card.caption
+        draw_badge(painter, QPointF(line.left() + radius, line.center().y()), radius, card.case.labels.pathology)
+        line.setLeft(line.left() + 2 * radius + 4)
+    if card.caption < _LEGIBLE_FROM:
         return
-    draw_frame(painter, tile, colour or theme.BADGES[case.labels.pathology].colour.darker(125), 1.3)
-    radius = min(max(tile.width() / 7.5, 3), 10)
-    draw_badge(painter, tile.topLeft() + QPointF(radius, radius) * 0.75, radius, case.labels.pathology)
-    if tile.width() >= _OUTLINES_FROM and state.display.look.overlays:
-        text = f"{'Simulated, ' * case.simulated}{case.size_mm[0]:.0f} mm"
-        draw_text(painter, tile.adjusted(6, 4, -6, -4), text, painting.BOTTOM_RIGHT)
-
-
-def draw_query(painter: QPainter, state: AppState, tile: QRectF, picture: CasePicture) -> None:
-    draw_tile(painter, tile, None, picture, wants_outlines(state, tile))
-    draw_frame(painter, tile, theme.ACCENT, 2.2)
-    if tile.width() >= 36:
-        with saved(painter):
-            font = painter.font()
-            font.setPixelSize(round(min(tile.width() / 4.6, 14)))
-            painter.setFont(font)
-            draw_text(
-                painter,
-                tile.adjusted(1, 1, -1, -1),
-                "Query",
-                painting.Align.AlignBottom | painting.Align.AlignHCenter,
-                theme.ACCENT,
-            )
+    use_font(painter, round(0.68 * card.caption), QFont.Weight.Normal if card.case else QFont.Weight.DemiBold)
+    metrics, size = painter.fontMetrics(), length_text(length_mm) if length_mm else ""
+    both_fit = metrics.horizontalAdvance(f"{card.title} {size}") <= line.width()
+    if both_fit or card.case:
+        painter.setPen(theme.TEXT if card.case else theme.ACCENT)
+        painter.drawText(line, int(Align.AlignVCenter | Align.AlignRight) | Qt.TextFlag.TextDontClip, size)
+    painter.setPen(theme.DIM if card.case else theme.ACCENT)
+    if both_fit or not card.case:
+        painter.drawText(line, int(Align.AlignVCenter), card.title)
+    if card.notes:
+        text = metrics.elidedText(card.notes, Qt.TextElideMode.ElideRight, round(1.7 * below.width()))
+        painter.drawText(below, int(Qt.TextFlag.TextWordWrap), text)
 
 
 def facts_of(state: AppState, case: Case) -> list[str]:

@@ -24,6 +24,9 @@ class Look:
     outlines: bool = True
     loupe: bool = False
     atlas: bool = False  # in place of the map of similar cases
+    gallery: bool = False  # likewise, unless the atlas is shown
+    true_pixels: bool = False  # on the tiles, in place of the flattened pictures
+    term_regions: bool = False  # on the map
     enhanced: bool = False
     private: bool = False  # no patient details, file names or burned-in labels
     stage: Stage = Stage.PATHOLOGY  # the last thing that is revealed
@@ -39,6 +42,13 @@ class Display(QObject):
     def set(self, **changes: Any) -> None:
         self.look = replace(self.look, **changes)
         self.changed.emit()
+
+    @property
+    def shows_gallery(self) -> bool:
+        return self.look.gallery and not self.look.atlas
+
+    def toggle_gallery(self) -> None:
+        self.set(gallery=not self.shows_gallery, atlas=False)
 
     def reveals(self, stage: Stage) -> bool:
         return self.look.stage >= stage

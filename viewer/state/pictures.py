@@ -1,32 +1,82 @@
 """Cases as pictures, ready to paint."""
 
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 from PySide6.QtGui import QImage, QPolygonF
 
+from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
+from calcmap.core.features.comparison import Dimensions
 from calcmap.core.imaging.geometry import Box
-from calcmap.core.imaging.pictures import picture
-from calcmap.core.imaging.pyramid import Pyramid
+from calcmap.core.imaging.greyscale import GreyScale
+from calcmap.core.imaging.pictures import lesion_window, picture
+from calcmap.core.imaging.pyramid import Pyramid, enhanced
 from calcmap.core.library.case import Case
 from calcmap.core.library.case_file import CaseFile
 from calcmap.core.library.crop import Crop
-from calcmap.core.library.tiles import thumbnail_pixels
+from calcmap.core.library.tiles import FieldOfView, draw_tile, field_of, shrunk_tile, thumbnail_pixels
+from calcmap.core.opencv.filters import looked_up
 from calcmap.core.progress import Progress
 from calcmap.viewer.qt import grey_image
 from calcmap.viewer.state.worker import Worker
 
 _BUDGET_BYTES = 120 * 2**20
 _BATCH = 12
+_BYTES_PER_PIXEL = 5  # of the levels, the picture, its halves and the tile
+_TILE_SIDE, _GALLERY_SIDE = 288, 400
+_MOST_THUMBNAILS = 1_000
+
+
+class Tile:
+    """A cluster with its background flattened."""
+
+    def __init__(self, pixels: Array, field: QRectF | None = None) -> None:
+        self.field = field or QRectF()  # in the millimetres of its picture; a thumbnail does not know it
+        self._pixels = pixels
+        self._images: dict[int, QImage] = {}
+
+    @classmethod
+    def of(cls, crop: Crop, side_px: int, side_mm: float | None = None) -> Self:
+        own = field_of(crop.patch, crop.cluster)
+        margin = (side_mm - own.side) / 2 if side_mm else 0
+        field = FieldOfView(own.left - margin, own.top - margin, own.side + 2 * margin)
+        pixels = draw_tile(crop.patch, crop.cluster, side_px, field)
+        return cls(pixels, QRectF(field.left, field.top, field.side, field.side))
+
+    def image(self, side_px: int) -> QImage:
+        """No larger than this. Qt's own shrinking would lose the specks."""
+        side_px = min(max(side_px, 1), max(self._pixels.shape))
+        if side_px not in self._images:
+            self._images = dict(list(self._images.items())[-1:])  # the map and a list may both be showing it
+            self._images[side_px] = grey_image(shrunk_tile(self._pixels, side_px))
+        return self._images[side_px]
+
+
+@dataclass(frozen=True)
+class Greys:
+    """How a picture is shown, against the window that suits its lesion."""
+
+    darker: float = 0.0  # in widths of that window
+    wider: float = 1.0
+    enhanced: bool = False
+    inverted: bool = False
+
+
+OneScale = tuple[Tile, dict[int, Tile]]  # the query's, and each case's by its id
 
 
 @dataclass(frozen=True, eq=False)
 class CasePicture:
     """A crop at its own resolution. Rectangles and outlines are in millimetres."""
 
+    crop: Crop
+    tile: Tile
+    dimensions: Dimensions
     image: QImage
     extent: QRectF  # of the image
     lesion: QRectF
@@ -37,6 +87,18 @@ class CasePicture:
     def image_for(self, width: float) -> QImage:
         return next((half for half in reversed(self.halves) if half.width() >= 0.75 * width), self.image)
 
+    def pixels_in(self, greys: Greys) -> Array:
+        """(rows, columns), of 8 bits."""
+        patch = self.crop.patch
+        window = lesion_window(patch, self.crop.cluster.box).dragged(greys.darker, greys.wider)
+        table = GreyScale.linear().display_table(window, greys.inverted)
+        return looked_up(table, self._enhanced if greys.enhanced else patch.levels)
+
+    @cached_property
+    def _enhanced(self) -> Array:
+        levels = self.crop.patch.levels
+        return enhanced(levels, levels == 0, self.crop.patch.spacing.x)
+
     @classmethod
     def of(cls, crop: Crop) -> Self:
         patch, (dx, dy) = crop.patch, (crop.patch.spacing.x, crop.patch.spacing.y)
@@ -46,6 +108,9 @@ class CasePicture:
 
         whole, *halves = map(grey_image, Pyramid.of(picture(patch, crop.cluster.box), smallest_side=32).levels)
         return cls(
+            crop,
+            Tile.of(crop, _TILE_SIDE),
+            Dimensions.of(crop.cluster, patch.spacing),
             whole,
             rectangle(patch.box),
             rectangle(crop.cluster.box.within(patch.box) or patch.box),
@@ -66,15 +131,17 @@ class Pictures(QObject):
         self._source: CaseFile | None = None
         self._pictures: OrderedDict[int, CasePicture | None] = OrderedDict()
         self._cases: dict[int, Case | None] = {}
-        self._thumbnails: dict[int, QImage] = {}
+        self._thumbnails: dict[int, Tile] = {}
+        self._scaled_for: object = None
+        self._scaled: OneScale | None = None
         self._wanted_pictures: dict[int, None] = {}
         self._wanted_cases: dict[int, None] = {}
 
-    def thumbnail(self, case: Case) -> QImage:
-        if len(self._thumbnails) > 3_000:
+    def thumbnail(self, case: Case) -> Tile:
+        if len(self._thumbnails) > _MOST_THUMBNAILS:
             self._thumbnails.clear()
         if case.id not in self._thumbnails:
-            self._thumbnails[case.id] = grey_image(thumbnail_pixels(case.thumbnail))
+            self._thumbnails[case.id] = Tile(thumbnail_pixels(case.thumbnail))
         return self._thumbnails[case.id]
 
     def picture(self, case: int) -> CasePicture | None:
@@ -88,6 +155,17 @@ class Pictures(QObject):
         if case not in self._cases:
             self._want(self._wanted_cases, case)
         return self._cases.get(case)
+
+    def at_one_scale(self, query: CasePicture, cases: Sequence[int]) -> OneScale | None:
+        """Tiles that all span as many millimetres as the largest cluster needs."""
+        if (source := self._source) and self._scaled_for != (wanted := (query, tuple(cases))):
+            self._scaled_for, self._scaled = wanted, None
+            self._worker.submit("one scale", lambda _: _at_one_scale(source, query.crop, cases), self._keep_scaled)
+        return self._scaled
+
+    def _keep_scaled(self, scaled: OneScale) -> None:
+        self._scaled = scaled
+        self.arrived.emit()
 
     def _want(self, wanted: dict[int, None], case: int) -> None:
         wanted.pop(case, None)  # the latest wish is served first
@@ -120,7 +198,9 @@ class Pictures(QObject):
             self._cases.clear()
         self._cases |= found[0]
         self._pictures |= found[1]
-        sizes = [picture.image.sizeInBytes() if picture else 0 for picture in self._pictures.values()]
+        sizes = [
+            _BYTES_PER_PIXEL * picture.image.sizeInBytes() if picture else 0 for picture in self._pictures.values()
+        ]
         while sum(sizes) > _BUDGET_BYTES and len(sizes) > 3 * _BATCH:
             self._pictures.popitem(last=False)
             del sizes[0]
@@ -135,7 +215,9 @@ class Pictures(QObject):
     def read_from(self, source: CaseFile | None) -> None:
         """All that was fetched before is forgotten."""
         self._source = source
-        self._worker.drop("pictures")
+        self._scaled_for = self._scaled = None
+        for channel in ("pictures", "one scale"):
+            self._worker.drop(channel)
         for store in (
             self._pictures,
             self._cases,
@@ -146,8 +228,19 @@ class Pictures(QObject):
             store.clear()
 
 
-def _read(source: CaseFile, case: int) -> CasePicture | None:
+def _crop(source: CaseFile, case: int) -> Crop | None:
     try:
-        return CasePicture.of(source.crop(case))
+        return source.crop(case)
     except CalcMapError:  # deleted meanwhile, or damaged: its thumbnail stays, and opening it gives the reason
         return None
+
+
+def _read(source: CaseFile, case: int) -> CasePicture | None:
+    return CasePicture.of(crop) if (crop := _crop(source, case)) else None
+
+
+def _at_one_scale(source: CaseFile, query: Crop, cases: Sequence[int]) -> OneScale:
+    crops = {case: crop for case in cases if (crop := _crop(source, case))}
+    side_mm = max(field_of(crop.patch, crop.cluster).side for crop in (query, *crops.values()))
+    tiles = {case: Tile.of(crop, _GALLERY_SIDE, side_mm) for case, crop in crops.items()}
+    return Tile.of(query, _GALLERY_SIDE, side_mm), tiles

@@ -13,7 +13,7 @@ from calcmap.core.library.snapshot import Snapshot
 from calcmap.core.marks.model import Cluster
 from calcmap.core.progress import Cancelled, Progress
 from calcmap.core.search.engine import search
-from calcmap.core.search.findings import Findings, Neighbour
+from calcmap.core.search.findings import GALLERY_KINDS, Findings, Neighbour
 from calcmap.core.search.query import Options, Query
 from calcmap.viewer.faults import message_for
 from calcmap.viewer.state.images import Images
@@ -103,10 +103,12 @@ class Searching(QObject):
         self.selected, self.selected_view = neighbour, view
         self.selection_changed.emit()
 
-    def step_selection(self, steps: int) -> None:
-        if self.findings and self.selected:
-            neighbours = self.findings.neighbours
-            self.select(neighbours[(neighbours.index(self.selected) + steps) % len(neighbours)])
+    def step_selection(self, steps: int, in_gallery: bool = False) -> None:
+        """Through the gallery's cases, or the map's."""
+        if (findings := self.findings) and self.selected:
+            gallery = [n for kind in GALLERY_KINDS for n in findings.nearest_of(kind)]
+            cases = gallery if in_gallery and gallery else findings.neighbours
+            self.select(cases[(cases.index(self.selected) + steps) % len(cases) if self.selected in cases else 0])
 
     def step_view(self) -> None:
         if self.selected:
@@ -143,7 +145,7 @@ class Searching(QObject):
         before = self.findings.neighbours if self.findings else ()
         kept = self.selected.case.id if self.selected and self.selected not in before[:1] else None
         self.answer, self.obstacle, self.hovered = answer, obstacle, None
-        neighbours = answer.findings.neighbours if answer else ()
+        neighbours = answer.findings.with_further if answer else ()
         self.selected = next((n for n in neighbours if n.case.id == kept), next(iter(neighbours), None))
         self.selected_view = 0
         self._patience.stop()

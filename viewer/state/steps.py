@@ -35,10 +35,13 @@ def capture(state: AppState, map_view: tuple[float, float, float]) -> Callable[[
         enhanced=look.enhanced,
         overlays=look.overlays,
         outlines=look.outlines,
-        selected=findings.neighbours.index(searching.selected) if findings and searching.selected else 0,
+        selected=findings.with_further.index(searching.selected) if findings and searching.selected else 0,
         selected_view=searching.selected_view,
         lit_term=searching.lit_term,
         map_view=map_view,
+        gallery=state.display.shows_gallery,
+        true_pixels=look.true_pixels,
+        term_regions=look.term_regions,
         key=AnswerKey.of((active.case.labels if active.case else state.accepted_labels(active)).for_a_lesson()),
     )
 
@@ -82,7 +85,8 @@ def prepare(lesson: Lesson, saved: Step) -> PreparedStep:
 
 def restore(state: AppState, prepared: PreparedStep, stage: Stage) -> None:
     step, searching = prepared.cleaned, state.searching
-    state.display.set(stage=stage, enhanced=step.enhanced, overlays=step.overlays, outlines=step.outlines)
+    saved = ("enhanced", "overlays", "outlines", "gallery", "true_pixels", "term_regions")
+    state.display.set(stage=stage, **{name: getattr(step, name) for name in saved})
     documents = [
         Document(
             image,
@@ -104,5 +108,5 @@ def restore(state: AppState, prepared: PreparedStep, stage: Stage) -> None:
     searching.lit_term = step.lit_term
     if step.findings and prepared.picture:
         searching.show(SearchResult(step.findings, prepared.picture))
-        for neighbour in step.findings.neighbours[step.selected : step.selected + 1]:
+        for neighbour in step.findings.with_further[step.selected : step.selected + 1]:
             searching.select(neighbour, step.selected_view % (len(neighbour.other_views) + 1))

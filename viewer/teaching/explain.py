@@ -1,8 +1,8 @@
 """Each feature drawn on the cluster, beside where its value falls in the library."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtCore import QPointF, QRect, QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from calcmap.core.arrays import Array
@@ -16,7 +16,7 @@ from calcmap.viewer.state import AppState
 from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.widgets import painting as paint
 from calcmap.viewer.widgets.basics import column, label, row
-from calcmap.viewer.widgets.plane import Plane
+from calcmap.viewer.widgets.fitted import FittedSurface
 
 
 def offer_explanation(parent: QWidget, state: AppState) -> None:
@@ -73,25 +73,27 @@ class ExplainDialog(Dialog):
             else "This library has no outcomes to set it against."
         )
         self.histogram.setVisible(bool(shares))
+        self.drawing.viewport().update()
         self.update()
 
 
-class _Drawing(Plane):
+class _Drawing(FittedSurface):
     def __init__(self, picture: CasePicture) -> None:
-        super().__init__(closest=20)
+        super().__init__((0.5, 20), ground=theme.BLACK)
         self._picture = picture
         self.lines: list[Array] = []
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        area, lesion = QRectF(self.rect()), self._picture.lesion
-        scale = self.zoom * min(area.width() / lesion.width(), area.height() / lesion.height()) / 1.25
-        to_screen = paint.placing(lesion.center(), scale, self.origin)
-        with paint.painting(self) as painter:
-            paint.draw_picture(painter, area, self._picture, to_screen, outlines=False)
-            paint.use_pen(painter, theme.ACCENT, 1.3)
-            for line in self.lines:
-                painter.drawPolyline(to_screen.map(polygon(line)))
-            paint.draw_scale_bar(painter, area.adjusted(10, 10, -10, -10), scale)
+    def fit(self) -> tuple[QPointF, float]:
+        lesion = self._picture.lesion
+        return lesion.center(), min(self.width() / lesion.width(), self.height() / lesion.height()) / 1.25
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        area, to_screen = QRectF(self.rect()), self.view.to_screen
+        paint.draw_picture(painter, area, self._picture, to_screen, outlines=False)
+        paint.use_pen(painter, theme.ACCENT, 1.3)
+        for line in self.lines:
+            painter.drawPolyline(to_screen.map(polygon(line)))
+        paint.draw_scale_bar(painter, area.adjusted(10, 10, -10, -10), self.view.points_per_unit)
 
 
 class _Histogram(QWidget):

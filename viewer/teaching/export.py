@@ -68,13 +68,13 @@ def offer_lesson_export(parent: QWidget, state: AppState, lesson: Lesson) -> Non
 def _without(step: Step, cases: set[int]) -> Step:
     if step.findings is None or not cases:
         return step
-    neighbours = tuple(
-        replace(neighbour, other_views=tuple(view for view in neighbour.other_views if view not in cases))
-        for neighbour in step.findings.neighbours
-        if neighbour.case.id not in cases
+    kept = step.findings.with_each(
+        lambda n: (
+            None if n.case.id in cases else replace(n, other_views=tuple(v for v in n.other_views if v not in cases))
+        )
     )
-    if not neighbours:
+    if not kept.neighbours:
         return replace(step, findings=None)
-    chosen = [neighbour.case for neighbour in step.findings.neighbours[step.selected : step.selected + 1]]
-    selected = next((rank for rank, neighbour in enumerate(neighbours) if neighbour.case in chosen), 0)
-    return replace(step, findings=replace(step.findings, neighbours=neighbours), selected=selected)
+    chosen = [neighbour.case for neighbour in step.findings.with_further[step.selected : step.selected + 1]]
+    selected = next((rank for rank, neighbour in enumerate(kept.with_further) if neighbour.case in chosen), 0)
+    return replace(step, findings=kept, selected=selected)

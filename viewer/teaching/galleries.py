@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPointF, QRectF
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPaintEvent
-from PySide6.QtWidgets import QListWidget, QToolTip, QWidget
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from calcmap.core.lexicon import TERMS, Axis, spoken
 from calcmap.core.library.library import Library
@@ -18,14 +17,14 @@ from calcmap.core.teaching.glossary import definition_of
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.viewer import theme
 from calcmap.viewer.dialogs.base import Dialog
-from calcmap.viewer.map.tiles import draw_case, tooltip_of
+from calcmap.viewer.map.board import Board
+from calcmap.viewer.map.tiles import Card
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.basics import button, choice, column, form, label, number_box, row
-from calcmap.viewer.widgets.painting import draw_hint, painting
 from calcmap.viewer.widgets.pair import PairView, Side
 
 EXAMPLES = 6
-_ACROSS = 3
+_ACROSS, _PITCH = 3, QPointF(1.05, 1.14)
 Compose = Callable[[Library, Progress], Lesson]
 Use = Callable[[Compose, bool], None]  # makes the lesson, and with True opens it as a quiz
 
@@ -42,7 +41,7 @@ class LexiconDialog(Dialog):
     def __init__(self, parent: QWidget, state: AppState, typical: dict[str, list[int]], use: Use) -> None:
         super().__init__(parent, "The lexicon, with typical cases")
         self._typical, self._names = typical, list(dict.fromkeys([*TERMS, *typical]))
-        self.terms, self.gallery = QListWidget(), _Gallery(state)
+        self.terms, self.gallery = QListWidget(), _Examples(state)
         self.terms.addItems([spoken(name) for name in self._names])
         self.terms.setFixedWidth(self.terms.sizeHintForColumn(0) + 30)
         self.heading, self.definition = label(role="strong"), label(wrap=True)
@@ -71,41 +70,32 @@ class LexiconDialog(Dialog):
         self.heading.setText(f"{spoken(name).capitalize()} ({kind})")
         self.definition.setText(definition_of(name))
         self.gallery.cases = self._typical.get(name, [])
-        self.gallery.update()
+        self.gallery.reset()
 
 
-class _Gallery(QWidget):
+class _Examples(Board):
     def __init__(self, state: AppState) -> None:
-        super().__init__()
-        self._state = state
+        super().__init__(state, closest=12)
         self.cases: Sequence[int] = ()
-        state.pictures.arrived.connect(self.update)
+        state.pictures.arrived.connect(self.moved)
 
-    def _tile(self, number: int) -> QRectF:
-        pitch = min(self.width() / _ACROSS, self.height() / (EXAMPLES / _ACROSS))
-        return QRectF(number % _ACROSS * pitch + 4, number // _ACROSS * pitch + 4, pitch - 8, pitch - 8)
+    def fit(self) -> tuple[QPointF, float]:
+        """A tile's side is the unit."""
+        width, height = _ACROSS * _PITCH.x(), EXAMPLES // _ACROSS * _PITCH.y()
+        scale = min(self.view.width() / width, self.view.height() / height)
+        return QPointF(width - _PITCH.x() + 1, height - 0.06) / 2, max(scale, 1)
 
-    def _at(self, position: QPointF) -> int | None:
-        return next((case for number, case in enumerate(self.cases) if self._tile(number).contains(position)), None)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with painting(self) as painter:
-            if not self.cases:
-                draw_hint(painter, QRectF(self.rect()), "The open library has no case with this term.")
-            for number, case_id in enumerate(self.cases):
-                if case := self._state.pictures.case(case_id):
-                    draw_case(painter, self._state, self._tile(number), case, sharp=True, outlines=False)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if case := self._at(event.position()):
-            self._state.open_case(case)
-
-    def event(self, event: QEvent) -> bool:
-        if not isinstance(event, QHelpEvent):
-            return super().event(event)
-        if (case_id := self._at(event.pos().toPointF())) and (case := self._state.pictures.case(case_id)):
-            QToolTip.showText(event.globalPos(), tooltip_of(self._state, case), self)
-        return True
+    def moved(self) -> None:
+        cards = [
+            Card(
+                QRectF(number % _ACROSS * _PITCH.x(), number // _ACROSS * _PITCH.y(), 1, 1),
+                case,
+                title="Simulated" * case.simulated,
+            )
+            for number, case in enumerate(map(self.state.pictures.case, self.cases))
+            if case
+        ]
+        self.show_cards(cards, "" if self.cases else "The open library has no case with this term.")
 
 
 class LookAlikesDialog(Dialog):

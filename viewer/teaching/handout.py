@@ -63,7 +63,7 @@ class Handout(LessonWindow):
         workspace = self.workspace
         parts = [
             workspace.images.hanging,
-            *(() if workspace.images_only else (workspace.map.similar, workspace.map.compare.pair)),
+            *(() if workspace.images_only else (workspace.map.maps, workspace.map.compare.pair)),
         ]
         self._pictures.append([sharp_image(part, 2) for part in parts])
         QTimer.singleShot(0, self, self._next)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
 from calcmap.core.progress import Progress
@@ -21,8 +20,16 @@ class LessonWindow(Satellite):
         self.shown: PreparedStep | None = None
         self._ready: dict[Step, PreparedStep] = {}
         display = self.state.display
-        for key, name in {"C": "outlines", "O": "overlays", "X": "enhanced", "M": "loupe"}.items():
+        for key, name in {
+            "C": "outlines",
+            "O": "overlays",
+            "X": "enhanced",
+            "M": "loupe",
+            "U": "true_pixels",
+            "K": "term_regions",
+        }.items():
             self.on_key(key, lambda name=name: display.set(**{name: not getattr(display.look, name)}))  # type: ignore[misc]
+        self.on_key("G", display.toggle_gallery)
         self.on_key("I", self.state.viewport.invert)
         self.on_key("V", self.state.searching.step_view)
 
@@ -35,7 +42,8 @@ class LessonWindow(Satellite):
             self._ready = {each: self._ready[each] for each in nearby if each in self._ready}
             self.workspace.show_images_only(step.findings is None)
             restore(self.state, prepared, stage)
-            self._restore_map(step)
+            self.workspace.map.reset()
+            self.workspace.map.similar.look_from(step.map_view)
             then()
             if wanted := [each for each in nearby if each not in self._ready]:
                 self.state.worker.submit(
@@ -49,10 +57,6 @@ class LessonWindow(Satellite):
         show(self._ready[step]) if step in self._ready else self.state.worker.submit(
             "step", lambda _: prepare(lesson, step), show
         )
-
-    def _restore_map(self, step: Step) -> None:
-        plane, (zoom, x, y) = self.workspace.map.similar, step.map_view
-        plane.zoom, plane.shift = zoom, QPointF(x * plane.width(), y * plane.height())
 
 
 def _prepare_all(lesson: Lesson, steps: list[Step], progress: Progress) -> dict[Step, PreparedStep]:

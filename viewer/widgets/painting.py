@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPaintDevice, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QPaintDevice, QPainter, QPen, QPolygonF, QTransform
 
 from calcmap.core.lexicon import Pathology
 from calcmap.viewer import theme
-from calcmap.viewer.state.pictures import CasePicture
+from calcmap.viewer.state.pictures import CasePicture, Tile
 
 Align = Qt.AlignmentFlag
 TOP_LEFT, TOP_RIGHT = Align.AlignTop | Align.AlignLeft, Align.AlignTop | Align.AlignRight
@@ -39,6 +39,13 @@ def saved(painter: QPainter) -> Iterator[None]:
 def use_pen(painter: QPainter, colour: QColor, width: float = 1.0, dashed: bool = False) -> None:
     painter.setPen(QPen(colour, width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
     painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def use_font(painter: QPainter, points_high: int, weight: QFont.Weight = QFont.Weight.Normal) -> None:
+    font = painter.font()
+    font.setPixelSize(points_high)
+    font.setWeight(weight)
+    painter.setFont(font)
 
 
 def draw_text(painter: QPainter, area: QRectF, text: str, where: Align = TOP_LEFT, colour: QColor = theme.TEXT) -> None:
@@ -81,10 +88,7 @@ def draw_badge(painter: QPainter, centre: QPointF, radius: float, pathology: Pat
         else:
             painter.drawEllipse(centre, radius, radius)
         if radius >= 4.5:
-            font = painter.font()
-            font.setPixelSize(round(1.4 * radius))
-            font.setWeight(QFont.Weight.Bold)
-            painter.setFont(font)
+            use_font(painter, round(1.4 * radius), QFont.Weight.Bold)
             painter.setPen(theme.BLACK if badge.filled else badge.colour)
             painter.drawText(
                 QRectF(centre, centre).adjusted(-radius, -radius, radius, radius),
@@ -126,16 +130,11 @@ def draw_picture(painter: QPainter, area: QRectF, picture: CasePicture, to_scree
             draw_outlines(painter, picture.outlines, to_screen)
 
 
-def draw_tile(
-    painter: QPainter, tile: QRectF, thumbnail: QImage | None, picture: CasePicture | None, outlines: bool
-) -> None:
-    """A lesion filling a square: from its real pixels where they are at hand, and else from its thumbnail."""
-    if picture:
-        scale = tile.width() / max(picture.lesion.width(), picture.lesion.height())
-        draw_picture(painter, tile, picture, placing(picture.lesion.center(), scale, tile.center()), outlines)
-        return
-    painter.fillRect(tile, theme.BLACK)
-    if thumbnail and not thumbnail.isNull():
-        target = QRectF(QPointF(), thumbnail.size().toSizeF().scaled(tile.size(), Qt.AspectRatioMode.KeepAspectRatio))
-        target.moveCenter(tile.center())
-        painter.drawImage(target, thumbnail)
+def draw_tile(painter: QPainter, area: QRectF, tile: Tile | None) -> None:
+    image = tile and tile.image(round(area.width() * painter.device().devicePixelRatioF()))
+    if not image or image.width() != image.height():  # an old library's thumbnails need not be square
+        painter.fillRect(area, theme.BLACK)
+    if image:
+        target = QRectF(QPointF(), image.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        target.moveCenter(area.center())
+        painter.drawImage(target, image)
