@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from scipy.linalg import eigh
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
@@ -23,8 +23,7 @@ CREDITS = (
     " as its teacher."
 )
 # Each head's part in the distance between two encodings.
-SHARES = {"teacher": 1.0, "identity": 1.0, "morphology": 0.7, "distribution": 0.3, "facts": 0.5}
-_SHRINKAGE = 1.0
+SHARES = {"teacher": 1.0, "identity": 1.0, "morphology": 0.7, "distribution": 0.3, "facts": 0.7}
 _BATCH = 32
 
 
@@ -51,7 +50,7 @@ def export(network: Network, bank: Bank, file: Path) -> None:
     _fold(network.eval())
     parts = [part.numpy() for part in parts_of(outputs_on(network, bank))]
     joined = np.concatenate(parts, axis=-1)
-    mean, basis = joined.mean(axis=(0, 1)), steady_basis(parts)
+    mean, basis = joined.mean(axis=(0, 1)), _basis(parts)
     example = (torch.zeros(1, *bank.shards[0].shape[2:]), torch.ones(1))
     names = {"input_names": ["planes", "pixel_mm"], "output_names": ["encoding"]}
     torch.onnx.export(Encoder(network, mean, basis).eval(), example, file, opset_version=17, dynamo=False, **names)
@@ -71,20 +70,12 @@ def outputs_on(network: Network, bank: Bank) -> Tensor:
     return torch.cat(outputs).view(len(bank), 3, sum(HEADS.values()))
 
 
-def steady_basis(parts: list[Array]) -> Array:
-    """(n_outputs, width): it shrinks the directions in which two machines and two boxes differ on one view."""
-    scales = np.concatenate(
-        [
-            np.full(part.shape[-1], share / part.var(axis=(0, 1)).sum() ** 0.5)
-            for part, share in zip(parts, SHARES.values(), strict=True)
-        ]
-    )
-    scaled = np.concatenate(parts, axis=-1) * scales
-    within = np.cov((scaled[:, 0] - scaled[:, 1]).T)
-    within = within / np.linalg.eigvalsh(within)[-1] + _SHRINKAGE * np.eye(len(within))
-    variances, directions = eigh(np.cov(np.concatenate(scaled).T), within)
-    kept = np.argsort(-variances)[: CalcNet.width]
-    return np.asarray(scales[:, None] * directions[:, kept] / variances[kept].sum() ** 0.5)
+def _basis(parts: list[Array]) -> Array:
+    """(n_outputs, width): the principal components of the parts, each of which weighs as SHARES says."""
+    weights = [share / part.var(axis=(0, 1)).sum() ** 0.5 for part, share in zip(parts, SHARES.values(), strict=True)]
+    scales = np.repeat(weights, [part.shape[-1] for part in parts])
+    components = PCA(CalcNet.width, svd_solver="full").fit(np.concatenate(np.concatenate(parts, axis=-1)) * scales)
+    return np.asarray(scales[:, None] * components.components_.T / components.explained_variance_.sum() ** 0.5)
 
 
 def _fold(network: Network) -> None:

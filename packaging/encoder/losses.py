@@ -13,7 +13,7 @@ from encoder.bank import Bank
 from encoder.network import HEADS, by_head
 from encoder.subjects import DISTRIBUTIONS
 
-WEIGHTS = {"teacher": 4.0, "other view": 0.5, "morphology": 1.0, "distribution": 0.4, "facts": 1.0, "steadiness": 6.0}
+WEIGHTS = {"teacher": 4.0, "other view": 0.5, "morphology": 1.0, "distribution": 0.4, "facts": 1.0, "steadiness": 10.0}
 _TEMPERATURE = 0.15
 _BASIS_SUBJECTS = 6000
 
