@@ -20,9 +20,9 @@ from encoder.films import normal_tissue, real_lesions
 from encoder.losses import Targets
 from encoder.trainer import Trainer
 
-SHARDS = 120
+SHARDS = 66
 UNSEEN_SHARDS = 8  # the encoding's basis and its terms are fitted on pictures that the network did not learn from
-STEPS = 8000
+STEPS = 6000
 STEPS_BETWEEN_SAVES = 100
 OUTPUT = Path(__file__).parent.parent / "resources" / "encoder.onnx"
 
