@@ -18,7 +18,7 @@ _SIMULATION_WEIGHT = 0.35
 # How much of a term's commonness in the library is taken out of its odds. With none of it taken out, the
 # commonest term nearly always leads. With all of it, a rare term leads on the faintest evidence.
 _EVENING = 0.9
-_RAREST, _USUAL = 0.06, 0.3
+_RAREST, _USUAL, _COMMONEST = 0.06, 0.3, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class LearnedTerms:
         vocabulary, kernel = _vocabulary(described), Kernel.fit(described, _SHARPNESS)
         has = np.zeros((len(described), len(vocabulary)))
         has[:, : len(described.vocabulary)] = described.terms
-        commonness = np.clip(has.sum(axis=0) / max(len(has), 1), _RAREST, 1 - _RAREST)
+        commonness = np.clip(has.sum(axis=0) / max(len(has), 1), _RAREST, _COMMONEST)
         factors = (_odds(_USUAL) / _odds(commonness)) ** _EVENING
         if not len(described):
             return cls(vocabulary, kernel, has, np.zeros(len(vocabulary)), factors)

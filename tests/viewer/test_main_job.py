@@ -53,7 +53,7 @@ def test_the_first_start_ends_on_the_sample_and_the_next_on_the_start_screen(lau
     assert app.document.image.simulated and len(app.findings.neighbours) == 30
     assert len(app.state.libraries.snapshot.index) == 2 * LIBRARY_SIZE
     assert (
-        "Pathology (simulated)" in texts_in(app.window) and "Simulated case" in app.workspace.map.compare.facts.text()
+        "nearest simulated patients" in texts_in(app.window) and "Simulated case" in app.workspace.map.compare.facts.text()
     )
     app.window.close()
 
@@ -71,7 +71,7 @@ def test_the_first_start_ends_on_the_sample_and_the_next_on_the_start_screen(lau
     QTest.keyClicks(again.dialog.entry, "0.07")
     again.push("Use this")
     again.draw_box(200, 200, 370, 380)
-    assert "patients malignant" not in texts_in(again.window) and "Get real cases" in texts_in(again.window)
+    assert "were malignant" not in texts_in(again.window) and "Get real cases" in texts_in(again.window)
 
 
 @pytest.mark.parametrize("top", [5, 30, 200])
