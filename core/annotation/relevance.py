@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from calcmap.core.arrays import Array
+from calcmap.core.learning.k_means import k_means
 
 
 class Kind(StrEnum):
@@ -53,10 +54,7 @@ def cluster_images(words: Array, visterms: Array, clustering: Clustering, k: int
     if clustering is Clustering.CATEGORY:
         labels = np.unique(words, axis=0, return_inverse=True)[1].ravel()
     else:
-        from sklearn.cluster import KMeans  # slow to import, and a search does not need it
-
-        means = KMeans(min(k, len(np.unique(tokens, axis=0))), n_init=1, max_iter=30, random_state=0)
-        labels = means.fit_predict(tokens)
+        labels = k_means(tokens, min(k, len(np.unique(tokens, axis=0))))[1]
     distinct, home = np.unique(labels, return_inverse=True)
     return ImageClusters((home == np.arange(len(distinct))[:, None]).astype(np.float32), home)
 

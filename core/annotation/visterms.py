@@ -8,6 +8,7 @@ import numpy as np
 
 from calcmap.core.arrays import Array
 from calcmap.core.features.texture import TEXTURE_COLUMNS
+from calcmap.core.learning.k_means import k_means
 from calcmap.core.learning.kernels import squared_distances
 
 # The paper has 500 visterms for 250,000 regions; a small library needs fewer, but not in proportion.
@@ -42,16 +43,13 @@ class Visterms:
 
     @classmethod
     def fit(cls, region_textures: Array, textures: Textures) -> Self:
-        from sklearn.cluster import KMeans  # slow to import, and a search does not need it
-
         every = region_textures.reshape(-1, region_textures.shape[-1])
         size = int(np.clip(np.sqrt(len(every)) / 2, 2, _MOST_VISTERMS))
         regions = np.random.default_rng(0).permutation(every)[:_TRAINING_REGIONS].astype(np.float32)
         spread = regions.std(axis=0) + 1e-6
         centres = np.zeros((size, regions.shape[1]), np.float32)
         for columns in textures.groups:
-            means = KMeans(size, n_init=1, max_iter=30, random_state=0).fit((regions / spread)[:, columns])
-            centres[:, columns] = means.cluster_centers_
+            centres[:, columns] = k_means((regions / spread)[:, columns], size)[0]
         return cls(textures, spread, centres)
 
     def counts(self, region_textures: Array) -> Array:

@@ -8,6 +8,7 @@ from calcmap.core.arrays import Array
 from calcmap.core.features.catalogue import PAPER_COLUMNS
 from calcmap.core.features.scaler import Scaler
 from calcmap.core.learning.examples import Examples
+from calcmap.core.learning.k_means import k_means
 from calcmap.core.lexicon import term_agreement
 
 PAPER_GROUPS, PAPER_PAIRS = 10, 600
@@ -42,10 +43,8 @@ def draw_pairs(
     No pair comes twice, from one patient, or from the rows of `excluding`.
     A library that cannot fill both halves gives fewer.
     """
-    from sklearn.cluster import KMeans  # slow to import, and a search does not need it
-
     points = Scaler.fit(examples.features, PAPER_COLUMNS).unit(examples.features)
-    group = KMeans(min(groups, len(np.unique(points, axis=0))), n_init=2, random_state=seed).fit_predict(points)
+    group = k_means(points, min(groups, len(np.unique(points, axis=0))), starts=2, steps=300, seed=seed)[1]
     rng = np.random.default_rng(seed)
     first = rng.integers(len(points), size=40 * count)
     by_group, sizes = np.argsort(group, kind="stable"), np.bincount(group)

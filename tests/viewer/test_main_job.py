@@ -53,7 +53,8 @@ def test_the_first_start_ends_on_the_sample_and_the_next_on_the_start_screen(lau
     assert app.document.image.simulated and len(app.findings.neighbours) == 30
     assert len(app.state.libraries.snapshot.index) == 2 * LIBRARY_SIZE
     assert (
-        "nearest simulated patients" in texts_in(app.window) and "Simulated case" in app.workspace.map.compare.facts.text()
+        "nearest simulated patients" in texts_in(app.window)
+        and "Simulated case" in app.workspace.map.compare.facts.text()
     )
     app.window.close()
 
