@@ -14,7 +14,7 @@ Offer = tuple[str, Callable[[], object]]
 class StartScreen(QWidget):
     def __init__(self, first: Sequence[Offer], sections: dict[str, Sequence[Offer]]) -> None:
         super().__init__()
-        what = "Open or drop a mammogram. Drag a box round a cluster of calcifications to see the cases like it."
+        what = "Open or drop a mammogram, then mark a cluster of calcifications to see the cases like it."
         self.buttons = {text: button(text, run) for offers in (first, *sections.values()) for text, run in offers}
         self.buttons[first[0][0]].setProperty("role", "primary")
         content = column(

@@ -17,6 +17,8 @@ DIM = QColor("#8a939c")
 TEXT = QColor("#c9ced3")
 ACCENT = QColor("#d9b84a")  # the query, and whatever is the user's own
 MARK = QColor("#6fcf97")
+PROPOSAL = QColor("#4fd2ff")
+OTHER_CLUSTER = QColor("#c3a6ff")  # one that is not the query
 LIT = QColor("#f2f4f6")
 SERIES = ("#d9b84a", "#56b4e9", "#e8743b", "#6fcf97", "#cc79a7", "#c9ced3", "#9b8cf0", "#4fc3c0", "#e06c75", "#a3be4c")
 
@@ -38,6 +40,11 @@ BADGES = {
     Pathology.BENIGN_WITHOUT_CALLBACK: Badge("b", QColor("#56a4d9"), 0, filled=False),
     None: Badge("?", DIM, 0, filled=False),
 }
+
+
+def icon(name: str) -> QIcon:
+    """Drawn from its SVG at whatever density the screen has."""
+    return QIcon(str(files("calcmap.resources") / "icons" / f"{name}.svg"))
 
 
 def apply_theme(application: QApplication) -> None:

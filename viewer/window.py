@@ -26,6 +26,7 @@ from calcmap.viewer.bundled import seed_data_folder
 from calcmap.viewer.dialogs.base import Confirm
 from calcmap.viewer.dialogs.spacing import SpacingAsker
 from calcmap.viewer.dialogs.tags import TagPanel
+from calcmap.viewer.image.gestures import how_to_mark
 from calcmap.viewer.qt import menu_text
 from calcmap.viewer.settings import Settings
 from calcmap.viewer.start import StartScreen
@@ -75,8 +76,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.progress)
         self.switch.hide()
 
-        state.images.hung_changed.connect(self._show_images)
-        state.display.changed.connect(self._show_images)
+        self.workspace.changed.connect(self._show_workspace)
         SpacingAsker(self, state)
         state.libraries.changed.connect(self._show_library)
         state.libraries.destination_changed.connect(self._remember_destination)
@@ -133,17 +133,15 @@ class MainWindow(QMainWindow):
             open_paths(self.host, paths, spacing)
         elif not self._settings.text("started"):
             self.state.open_sample()
+            self.state.notices.tell(f"This is a simulated sample. {how_to_mark(self.state.display.look.tool)}")
 
     def report(self, error: BaseException) -> None:
         """An error that nothing caught, in whichever window the user is looking at."""
         front = [each for each in self.findChildren(Satellite) if each.isVisible()]
         (front[-1].state if front else self.state).notices.failure(error)
 
-    def _show_images(self) -> None:
-        hung, atlas = self.state.images.hung, self.state.display.look.atlas
-        self._pages.setCurrentWidget(self.workspace if hung or atlas else self.start)
-        if atlas or not hung:
-            self.workspace.show_images_only(False)
+    def _show_workspace(self) -> None:
+        self._pages.setCurrentWidget(self.workspace if self.workspace.docked else self.start)
 
     def _show_library(self) -> None:
         library, snapshot = self.state.libraries.library, self.state.libraries.snapshot
@@ -179,9 +177,8 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(settings.layout("window"))
         self.restoreState(settings.layout("docks"))
         self.lesson.hide()
-        self.workspace.restoreState(settings.layout("columns"))
-        self.workspace.map.restoreState(settings.layout("map"))
-        images.panes = {"1": 1, "4": 4}.get(settings.text("panes"), 2)
+        self.workspace.recall(settings)
+        images.panes = {"1": 1, "2": 2}.get(settings.text("panes"), 4)
         self.state.display.set(private=settings.text("private") == "yes")
         images.opened.connect(self._remember_opened)
 
@@ -192,14 +189,9 @@ class MainWindow(QMainWindow):
         )
 
     def _remember_layout(self) -> None:
-        layouts = {
-            "window": self.saveGeometry(),
-            "docks": self.saveState(),
-            "columns": self.workspace.saveState(),
-            "map": self.workspace.map.saveState(),
-        }
-        for name, layout in layouts.items():
-            self._settings.set(name, layout)
+        self._settings.set("window", self.saveGeometry())
+        self._settings.set("docks", self.saveState())
+        self.workspace.remember(self._settings)
         self._settings.set("panes", str(self.state.images.panes))
         self._settings.set("private", "yes" if self.state.display.look.private else "no")
 
@@ -242,7 +234,8 @@ class MainWindow(QMainWindow):
             child.close()
         if self._remembers:
             self._remember_layout()
-        self.hide()
+        for window in (*self.workspace.floating.values(), self):
+            window.hide()
         self.state.worker.close()
 
     def _quit_anyway(self) -> None:

@@ -32,7 +32,7 @@ def mark_region(
     image: Mammogram,
     region: Region | Box,
     frame: int | None = None,
-    sensitivity: float = DEFAULT_SENSITIVITY,
+    sensitivity: float | None = DEFAULT_SENSITIVITY,
     edits_of: Cluster | None = None,
 ) -> Cluster:
     """A cluster of the calcifications in the region. It keeps the user's work on one that it redraws."""

@@ -5,9 +5,9 @@ import numpy as np
 from calcmap.core.arrays import Array
 from calcmap.core.imaging.geometry import MAX_SIDE_MM, Box, Spacing
 from calcmap.core.imaging.mammogram import Frame, once_for_each_frame
-from calcmap.core.opencv.filters import box_blur, otsu_threshold
-from calcmap.core.opencv.morphology import Vertices, contours, dilated, disc, opened, square
-from calcmap.core.opencv.polygons import area_of, polygon_mask
+from calcmap.core.opencv.filters import box_blur, gaussian_blur, otsu_threshold
+from calcmap.core.opencv.morphology import Accuracy, Vertices, contours, depths, dilated, disc, labelled, opened, square
+from calcmap.core.opencv.polygons import area_of, polygon_mask, simplified
 from calcmap.core.opencv.resampling import Interpolation, resized
 
 MASK_MM = 0.5
@@ -15,6 +15,7 @@ _AIR_FROM_MM = 80  # a shorter image is a crop
 WHOLE_IMAGE_FROM_MM = 130
 _CROP_BELOW_PIXELS, _FILM_MM = 900, 260
 _LONGER_THAN_A_CROP_MM = 160
+_THIN_PARTS_MM = 25
 
 
 @once_for_each_frame
@@ -73,13 +74,35 @@ def tissue_mask(frame: Frame, spacing: Spacing) -> Array | None:
     return dilated(mask, square(3))  # with the skin
 
 
+def _spacing_for_a_mask(frame: Frame, spacing: Spacing | None) -> Spacing | None:
+    """Where it is unknown or impossible, a large image is taken for a whole film. No length is measured by that."""
+    if spacing and max(spacing.x, spacing.y) * max(frame.pixels.shape) <= MAX_SIDE_MM:
+        return spacing
+    longer = max(frame.pixels.shape)
+    return Spacing(*(_FILM_MM / longer,) * 2) if longer >= _CROP_BELOW_PIXELS else None
+
+
+@once_for_each_frame
+def skin_lines(frame: Frame, spacing: Spacing | None) -> list[Array] | None:
+    """Smooth polygons round all the tissue, each (n_points, 2) in stored pixels. None where there is no air."""
+    if (spacing := _spacing_for_a_mask(frame, spacing)) is None or tissue_mask(frame, spacing) is None:
+        return None
+    small, breast = _overview(frame, spacing), breast_mask(frame, spacing)
+    # The breast's mask lacks what is thin, such as the nipple and the folds by the chest wall.
+    near = depths(~breast, Accuracy.FAIR) < _THIN_PARTS_MM / MASK_MM
+    pieces = labelled(breast | (opened(small > _air_threshold(small), square(3)) & near))
+    tissue = np.isin(pieces, np.unique(pieces[breast])).astype(np.float32)
+    rows, columns = (2 * side for side in tissue.shape)
+    smooth = resized(gaussian_blur(tissue, 1.5), (columns, rows), Interpolation.LINEAR) > 0.55
+    scale = np.array(frame.pixels.shape[::-1]) / (columns - 1, rows - 1)
+    return [simplified(line, 0.8) * scale - 0.5 for line in contours(smooth, Vertices.TURNS)]
+
+
 @once_for_each_frame
 def label_free_mask(frame: Frame, spacing: Spacing | None) -> Array | None:
     """The breast and its skin, outside which lie labels and tape. None for a crop."""
-    if spacing is None or max(spacing.x, spacing.y) * max(frame.pixels.shape) > MAX_SIDE_MM:
-        if max(frame.pixels.shape) < _CROP_BELOW_PIXELS:
-            return None
-        spacing = Spacing(*(_FILM_MM / max(frame.pixels.shape),) * 2)  # for the mask alone, never for a length
+    if (spacing := _spacing_for_a_mask(frame, spacing)) is None:
+        return None
     length = max(frame.pixels.shape[1] * spacing.x, frame.pixels.shape[0] * spacing.y)
     if length < _AIR_FROM_MM:
         return None

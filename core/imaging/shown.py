@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from calcmap.core.arrays import Array
-from calcmap.core.imaging.breast import label_free_mask
+from calcmap.core.imaging.breast import label_free_mask, skin_lines
 from calcmap.core.imaging.erasure import text_boxes
 from calcmap.core.imaging.geometry import Box
 from calcmap.core.imaging.greyscale import Voi
@@ -54,6 +54,10 @@ class Shown:
     def _of(cls, image: Mammogram, frame: Frame, index: int, turn: Turn | None, step: int) -> Self:
         pyramid = Pyramid.of(frame.pixels, step=step)
         return cls(index, frame, pyramid, turn or turn_for(image, frame), frame.first_window)
+
+    def tissue(self, image: Mammogram) -> list[Array] | None:
+        """Polygons, each (n_points, 2), outside which there is only air. None where there is no air."""
+        return [] if self.rough else None if image.origin else skin_lines(self.frame, image.spacing)
 
     def cover(self, image: Mammogram) -> Cover:
         """It follows the image's spacing and review, which may change. The first call is slow."""

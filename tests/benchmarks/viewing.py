@@ -45,7 +45,7 @@ def first_pictures(app, view, item):
         app.state.images.open([path])
         while app.state.images.active in (before, None) or not app.document.shown:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        app.pane.repaint()
+        app.pane.viewport().repaint()
 
     def compare(name, path):
         """The alternative always replaces a picture in a view that is laid out already."""
@@ -76,23 +76,22 @@ def frames(app, view, box, item):
         dialog.close()
     app.state.images.open([saved_as(uid.ExplicitVRLittleEndian, film())])
     app.settle()
-    app.workspace.show_images_only(True)
-    app.settle()
     item.setImage(film())
     viewport, document, zooms = app.state.viewport, app.document, np.geomspace(1, 12, 31)
     fit = viewport.scale
 
     def zoom(n):
         viewport.zoom_to(fit * zooms[n])
-        app.pane.repaint()
+        app.pane.viewport().repaint()
 
     def their_zoom(n):
         box.autoRange() if n == 0 else box.scaleBy((zooms[0] / zooms[1],) * 2)
         view.viewport().repaint()
 
     def pan(n):
-        viewport.pan(document, QPointF(7, 5))
-        app.pane.repaint()
+        app.pane.view.translateBy(QPointF(-7, -5) / viewport.scale)
+        app.pane.view.sigRangeChangedManually.emit([True, True])
+        app.pane.viewport().repaint()
 
     def their_pan(n):
         box.translateBy(x=7, y=5)
@@ -100,7 +99,7 @@ def frames(app, view, box, item):
 
     def window(n):
         viewport.set_window(document, document.current_window.dragged(0.003, 1.003))
-        app.pane.repaint()
+        app.pane.viewport().repaint()
 
     def their_window(n):
         item.setLevels((10 * n, 4000))

@@ -93,7 +93,7 @@ class Driver:
         return self.workspace.map.similar
 
     def on_screen(self, x, y):
-        return self.state.viewport.transform(self.document).map(QPointF(x, y)).toPoint()
+        return self.pane.to_screen.map(QPointF(x, y)).toPoint()
 
     def drag(self, widget, points, button=LEFT, modifier=PLAIN, settle=True):
         widget = under_the_mouse(widget)
@@ -114,6 +114,11 @@ class Driver:
 
     def click(self, widget, point=None, settle=True):
         self.drag(widget, [point or widget.rect().center()], settle=settle)
+
+    def click_in_the_strip(self, place):
+        strip = self.workspace.images.strip
+        strip.scrollToItem(strip.item(place))
+        self.click(strip.viewport(), strip.visualItemRect(strip.item(place)).center())
 
     def double_click(self, widget, point):
         widget = under_the_mouse(widget)

@@ -177,6 +177,7 @@ def test_the_hand_out_and_a_pane_as_png(author, tmp_path):
     ).stdout
     assert text.count("\f") == 2 and "It proved <i>malignant</i>" in text and "Lovelace" not in text
 
+    author.menu("Reveal up to", "Pathology")
     author.menu("Save a picture of", "The map")
     author.name_file(tmp_path / "slide")
     assert int.from_bytes((tmp_path / "slide.png").read_bytes()[16:20]) == 3 * author.map.width()

@@ -44,11 +44,11 @@ def test_ellipse_lasso_and_escape(app):
     app.click(app.pane, app.on_screen(290, 200))
     assert app.document.chosen == 0 and app.findings
 
-    QTest.mousePress(app.pane, LEFT, PLAIN, app.on_screen(400, 20))
+    QTest.mousePress(app.pane.viewport(), LEFT, PLAIN, app.on_screen(400, 20))
     for point in ((500, 20), (500, 120)):
-        QTest.mouseMove(app.pane, app.on_screen(*point))
+        QTest.mouseMove(app.pane.viewport(), app.on_screen(*point))
     app.press("Esc")
-    QTest.mouseRelease(app.pane, LEFT, PLAIN, app.on_screen(400, 120))
+    QTest.mouseRelease(app.pane.viewport(), LEFT, PLAIN, app.on_screen(400, 120))
     app.settle()
     assert len(app.document.clusters) == 2
 
@@ -122,9 +122,8 @@ def test_find_clusters_and_take_one(launch, site, tmp_path):
 def test_views_are_linked_searched_together_and_linked_again_after_a_restart(launch, site, tmp_path):
     save_study(tmp_path / "study")
     app = launch(site, [tmp_path / "study"])
-    app.press("4")
     for place in (1, 3):
-        app.click(app.workspace.images.panes[place], QPoint(5, 5))
+        app.click_in_the_strip(place)
         app.draw_box(200, 200, 370, 380)
     alone = app.findings.to_json()
     app.menu("Same lesion as", "L CC, cluster 1")
@@ -262,6 +261,7 @@ def test_only_other_views_of_one_examination_are_linked(launch, site, tmp_path):
     app.menu("Same lesion as", "L ML,")
     assert [document for document, _ in app.state.marking.linked(cc)] == [cc, mlo]
 
+    app.press("0")
     app.draw_box(20, 20, 150, 150)
     app.menu("Same lesion as", "L MLO,")
     assert cc.clusters[0].lesion != cc.clusters[1].lesion == mlo.cluster.lesion != ml.cluster.lesion

@@ -23,6 +23,7 @@ INITIAL, LETTER = written(PLAIN, (215, 205), "A")  # too short to be told from a
 def opened(launch, site, path, pixels, **header):
     app = launch(site, [save_dicom(path, pixels, WindowCenter=2048, WindowWidth=4096, **header)])
     app.draw_box(200, 190, 370, 380)
+    app.press("F9")  # beside the map, thin letters would be shrunk and so dimmed
     return app
 
 

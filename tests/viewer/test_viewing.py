@@ -62,7 +62,7 @@ def test_the_loupe_magnifies_what_is_under_it(app):
     speck, plain = app.on_screen(20.5 / 0.07, 20 / 0.07), app.greys()
     app.press("M")
     app.drag(app.pane, [speck], MIDDLE)
-    QTest.mouseMove(app.pane, speck)
+    QTest.mouseMove(app.pane.viewport(), speck)
     x, y = speck.toTuple()
 
     def area_of_speck(greys):
@@ -76,15 +76,14 @@ def test_a_study_hangs_back_to_back_at_one_scale_with_its_prior_at_hand(launch, 
     save_study(tmp_path / "in" / "now")
     save_view(tmp_path / "in" / "old", "R", "CC", 9, StudyDate="20200101", ImagerPixelSpacing=[0.1, 0.1])
     app = launch(site, [tmp_path / "in"])
-    images, viewport = app.state.images, app.state.viewport
-    assert [d.image.label for d in images.hung] == ["R CC", "L CC"]
-    app.press("-")
-    right, left = (viewport.transform(d).mapRect(QRectF(-0.5, -0.5, 571, 571)) for d in images.hung)
-    assert (right.right(), left.left()) == pytest.approx((app.pane.width(), 0), abs=0.6)
-    app.press("4")
+    images, panes = app.state.images, app.workspace.images.panes
     assert [d.image.label for d in images.hung] == ["R CC", "L CC", "R MLO", "L MLO"]
+    app.press("2", "-")
+    right, left = (pane.to_screen.mapRect(QRectF(-0.5, -0.5, 571, 571)) for pane in panes[:2])
+    assert (right.right(), left.left()) == pytest.approx((app.pane.width(), 0), abs=0.6)
+    assert [d.image.label for d in images.hung] == ["R CC", "L CC"]
     app.press("3")
-    old, new = (viewport.transform(d).m11() for d in images.hung)
+    old, new = (pane.to_screen.m11() for pane in panes[:2])
     assert old / new == pytest.approx(0.1 / 0.07) and images.is_prior(images.hung[0])
 
 
@@ -92,9 +91,7 @@ def test_two_patients_never_hang_together(launch, site, tmp_path):
     save_study(tmp_path / "in" / "a")
     save_view(tmp_path / "in" / "b", "L", "CC", 9, PatientID="someone else")
     app = launch(site, [tmp_path / "in"])
-    strip = app.workspace.images.strip
-    strip.scrollToItem(strip.item(4))
-    app.click(strip.viewport(), strip.visualItemRect(strip.item(4)).center())
+    app.click_in_the_strip(4)
     assert [d.image.visit.patient_id for d in app.state.images.hung] == ["someone else"]
 
 
@@ -102,7 +99,7 @@ def test_hiding_details_hides_names_tags_and_burned_in_labels(launch, site, tmp_
     app = launch(site, [save_dicom(tmp_path / "Lovelace.dcm", labelled_film(), ImagerPixelSpacing=[0.1, 0.1])])
     written = []
     monkeypatch.setattr(
-        "calcmap.viewer.image.overlays.draw_text", lambda _, __, text, *rest, **more: written.append(text)
+        "calcmap.viewer.image.corners.draw_text", lambda _, __, text, *rest, **more: written.append(text)
     )
     app.press("T")
 
@@ -121,15 +118,11 @@ def test_hiding_details_hides_names_tags_and_burned_in_labels(launch, site, tmp_
     assert not any(exposed()) and not app.window.menus["Open recent"].isEnabled()
 
 
-def test_the_layout_recent_files_and_library_are_remembered(app, launch, site):
-    app.workspace.setSizes([700, 400, 250])
-    sizes = app.workspace.sizes()
+def test_recent_files_and_the_library_are_remembered(app, launch, site):
     app.window.close()
     again = launch()
     again.menu("Open recent", "Lovelace.dcm")
-    assert again.state.libraries.library.folder == site.folder and again.workspace.sizes() == pytest.approx(
-        sizes, abs=30
-    )
+    assert again.state.libraries.library.folder == site.folder and again.document.file_name == "Lovelace.dcm"
 
 
 def test_every_key_is_unique_and_on_the_sheet_and_the_toolbar_fits_a_small_screen(app):
@@ -148,8 +141,3 @@ def test_labels_are_hidden_by_the_corrected_spacing(launch, site, tmp_path):
     assert app.greys()[y0:y1, x0:x1].max() < 100
     app.press("H")
     assert app.greys()[y0:y1, x0:x1].max() > 100
-
-
-def test_the_atlas_is_never_opened_out_of_sight(app):
-    app.press("F9", "A")
-    assert app.workspace.map.atlas.isVisible()

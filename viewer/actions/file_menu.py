@@ -24,7 +24,7 @@ _PICTURE_PIXELS = 5_000_000  # more would hold up the window while it is drawn
 def file_menu(host: Host) -> list[MenuEntry]:
     window, state = host.window, host.state
     return [
-        Action("Open images…", partial(choose_images, host), "Ctrl+O", button="Open"),
+        Action("Open images…", partial(choose_images, host), "Ctrl+O", icon="open"),
         Action("Open a folder…", partial(choose_image_folder, host), "Ctrl+Shift+O"),
         Choices("Open recent", partial(_recent, host), lambda: not state.display.look.private),
         Action("Open the sample case", state.open_sample),
@@ -86,9 +86,9 @@ def _pictures(host: Host) -> list[Action]:
         "The map…": workspace.map.maps,
         "The comparison…": workspace.map.compare.pair,
         "The findings…": workspace.findings,
-        "All three panes…": workspace,
+        "All the panes…": workspace,
     }
-    return [Action(text, partial(_offer_picture, host, part)) for text, part in parts.items()]
+    return [Action(text, partial(_offer_picture, host, part)) for text, part in parts.items() if part.isVisible()]
 
 
 def _offer_picture(host: Host, part: QWidget) -> None:

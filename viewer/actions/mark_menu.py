@@ -10,7 +10,13 @@ from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.display import Tool
 
-_TOOL_KEYS = {Tool.WINDOW: "W", Tool.BOX: "B", Tool.ELLIPSE: "E", Tool.LASSO: "L", Tool.RULER: "R"}
+_TOOLS = {
+    Tool.WINDOW: ("W", "Drag to change brightness and contrast."),
+    Tool.BOX: ("B", "Drag a box round a cluster. The right button does so with any tool."),
+    Tool.ELLIPSE: ("E", "Drag an ellipse round a cluster."),
+    Tool.LASSO: ("L", "Draw freely round a cluster."),
+    Tool.RULER: ("R", "Drag to measure."),
+}
 
 
 def mark_menu(host: Host) -> list[MenuEntry]:
@@ -21,9 +27,10 @@ def mark_menu(host: Host) -> list[MenuEntry]:
             partial(state.display.set, tool=tool),
             key,
             checked=partial(_in_hand, state, tool),
-            button=tool.capitalize(),
+            icon=tool,
+            tip=tip,
         )
-        for tool, key in _TOOL_KEYS.items()
+        for tool, (key, tip) in _TOOLS.items()
     )
     return [
         Action(
@@ -42,7 +49,9 @@ def mark_menu(host: Host) -> list[MenuEntry]:
         None,
         *tools,
         None,
-        Action("Find clusters", marking.find_clusters, "F", host.has_image, button="Find clusters"),
+        Action(
+            "Find clusters", marking.find_clusters, "F", host.has_image, icon="find", tip="In every view of the study."
+        ),
         Action("More sensitive", partial(_step_sensitivity, state, 0.1), "]", host.has_cluster),
         Action("Less sensitive", partial(_step_sensitivity, state, -0.1), "[", host.has_cluster),
         Action(
@@ -51,7 +60,13 @@ def mark_menu(host: Host) -> list[MenuEntry]:
             "N",
             host.has_cluster,
         ),
-        Choices("Same lesion as", partial(_links, state), host.has_cluster, button="Link"),
+        Choices(
+            "Same lesion as",
+            partial(_links, state),
+            host.has_cluster,
+            icon="link",
+            tip="Search two views of one lesion together.",
+        ),
         Action("Delete the cluster", marking.delete, "Del", host.has_cluster),
     ]
 

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from calcmap.core.errors import CalcMapError
+from calcmap.viewer import theme
 from calcmap.viewer.actions.model import Action, Choices, MenuTable
 from calcmap.viewer.qt import menu_text
 from calcmap.viewer.state import AppState
 
+Groups = Sequence[Sequence[str] | None]
+_ICON_SIZE = QSize(24, 24)
+
 
 class Menus(QObject):
-    def __init__(self, window: QMainWindow, state: AppState, table: MenuTable, toolbar_order: Sequence[str]) -> None:
-        """`toolbar_order` holds the buttons' names, with "|" between groups."""
+    def __init__(self, window: QMainWindow, state: AppState, table: MenuTable, toolbar: Groups) -> None:
         super().__init__(window)
         self._state = state
         self._made: list[tuple[Action | Choices, QAction]] = []
@@ -30,7 +34,8 @@ class Menus(QObject):
                     submenu = menu.addMenu(entry.text)
                     submenu.aboutToShow.connect(partial(self._fill, submenu, entry))
                     self._made.append((entry, submenu.menuAction()))
-        self._add_toolbar(window, toolbar_order)
+        window.addActions([action for entry, action in self._made if isinstance(entry, Action) and entry.keys])
+        self._add_toolbar(window, toolbar)
         self._soon = QTimer(self, singleShot=True, interval=0)  # one step may announce several changes
         self._soon.timeout.connect(self.refresh)
         state.changed.connect(self._soon.start)
@@ -74,24 +79,36 @@ class Menus(QObject):
         for entry in choices.items() or [Action("None", lambda: None, enabled=lambda: False)]:
             _update(entry, self._add(menu, entry))
 
-    def _add_toolbar(self, window: QMainWindow, order: Sequence[str]) -> None:
+    def _add_toolbar(self, window: QMainWindow, groups: Groups) -> None:
         toolbar = window.addToolBar("Tools")
         toolbar.setObjectName("tools")
         toolbar.setMovable(False)
+        toolbar.setIconSize(_ICON_SIZE)
         toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        buttons = {entry.button: action for entry, action in self._made}
-        for name in order:
-            if name == "|":
+        with_icon = {entry.icon: (entry, action) for entry, action in self._made}
+        for before, group in pairwise([None, *groups]):
+            if group is None:
+                toolbar.addWidget(spare := QWidget())
+                spare.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+            elif before:
                 toolbar.addSeparator()
-                continue
-            action = buttons[name]
-            key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-            action.setIconText(f"{name} ▾" if action.menu() else name)
-            action.setToolTip(action.text().rstrip("…") + (key and f" ({key})"))
-            toolbar.addAction(action)
-            if isinstance(widget := toolbar.widgetForAction(action), QToolButton):
-                widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-                widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            for name in group or ():
+                _add_button(toolbar, *with_icon[name])
+
+
+def _add_button(toolbar: QToolBar, entry: Action | Choices, action: QAction) -> None:
+    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setIcon(theme.icon(entry.icon))
+    action.setIconVisibleInMenu(False)  # it would take the place of the tick
+    action.setToolTip(f"{entry.text.rstrip('…')}{key and f' ({key})'}\n{entry.tip}".strip())
+    toolbar.addAction(action)
+    if isinstance(button := toolbar.widgetForAction(action), QToolButton):
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        # Qt greys the icon of a disabled action, which does not show on icons that are grey already.
+        button.setGraphicsEffect(faint := QGraphicsOpacityEffect(button, opacity=0.3))
+        faint.setEnabled(not action.isEnabled())
+        action.enabledChanged.connect(lambda enabled: faint.setEnabled(not enabled))
 
 
 def _update(entry: Action | Choices, action: QAction) -> None:

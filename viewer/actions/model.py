@@ -11,7 +11,8 @@ class Action:
     keys: str = ""  # alternatives are parted by "; "
     enabled: Callable[[], object] = lambda: True
     checked: Callable[[], object] | None = None
-    button: str = ""  # its name on the toolbar, if it is there
+    icon: str = ""  # its file in resources/icons, if it is on the toolbar
+    tip: str = ""  # what its name does not say
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class Choices:
     text: str
     items: Callable[[], Sequence[Action]]
     enabled: Callable[[], object] = lambda: True
-    button: str = ""
+    icon: str = ""
+    tip: str = ""
 
 
 MenuEntry = Action | Choices | None  # None parts two groups

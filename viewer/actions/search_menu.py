@@ -18,7 +18,7 @@ def search_menu(host: Host) -> list[MenuEntry]:
         return searching.selected is not None
 
     return [
-        switch(state, "Atlas of the whole library", "atlas", "A"),
+        switch(state, "Atlas of the whole library", "atlas", "A", "atlas"),
         Action(
             "Gallery of malignant and benign cases", display.toggle_gallery, "G", checked=lambda: display.shows_gallery
         ),
@@ -39,7 +39,7 @@ def search_menu(host: Host) -> list[MenuEntry]:
             "Return",
             chosen,
         ),
-        Action("Back", state.go_back, "Backspace; Alt+Left", lambda: state.can_go_back, button="◂ Back"),
+        Action("Back", state.go_back, "Backspace; Alt+Left", lambda: state.can_go_back, icon="back"),
         None,
         Action(
             "More like this",

@@ -13,10 +13,16 @@ from calcmap.viewer.actions.teach_menu import teach_menu
 from calcmap.viewer.actions.view_menus import image_menu, view_menu
 from calcmap.viewer.dialogs.help import show_about, show_guides, show_keys
 
+# The icons, by task. None takes up the spare room.
 TOOLBAR = (
-    *("Open", "◂ Back", "|", "Window", "Box", "Ellipse", "Lasso", "Ruler", "|", "Find clusters", "Link", "|"),
-    *("Fit", "1:1", "Cluster", "Loupe", "|", "Presets", "Invert", "Enhance", "|"),
-    *("1-up", "2-up", "4-up", "Prior", "|", "Hide details"),
+    ("open", "back"),
+    ("one-view", "two-views", "four-views", "prior"),
+    ("window", "presets", "invert", "enhance"),
+    ("fit", "one-to-one", "cluster", "loupe", "ruler"),
+    ("box", "ellipse", "lasso", "find", "link", "outlines"),
+    None,
+    ("atlas", "private"),
+    ("mammogram-alone", "map-alone", "monitor"),
 )
 
 

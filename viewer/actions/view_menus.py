@@ -10,36 +10,39 @@ from calcmap.viewer.dialogs.spacing import SpacingDialog
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.viewport import pixel_mm
+from calcmap.viewer.workspace import Part
 
 _MM_PER_INCH = 25.4
 
 
-def switch(state: AppState, text: str, name: str, keys: str, button: str = "") -> Action:
+def switch(state: AppState, text: str, name: str, keys: str, icon: str = "") -> Action:
     """One of the switches of the display's look."""
 
     def is_on() -> bool:
         return bool(getattr(state.display.look, name))
 
-    return Action(text, lambda: state.display.set(**{name: not is_on()}), keys, checked=is_on, button=button)
+    return Action(text, lambda: state.display.set(**{name: not is_on()}), keys, checked=is_on, icon=icon)
 
 
 def view_menu(host: Host) -> list[MenuEntry]:
     state, viewport, workspace, window = host.state, host.state.viewport, host.workspace, host.window
     return [
-        Action("Fit", viewport.fit, "0", host.has_image, button="Fit"),
-        Action("One screen pixel for each pixel", partial(_one_to_one, host), "9", host.has_image, button="1:1"),
+        Action("Fit", viewport.fit, "0", host.has_image, icon="fit"),
+        Action("One screen pixel for each pixel", partial(_one_to_one, host), "9", host.has_image, icon="one-to-one"),
         Action(
             "True size",
             partial(_true_size, host),
             "8",
             lambda: state.images.active and state.images.active.image.spacing,
         ),
-        Action("Zoom to the cluster", partial(_zoom_to_cluster, state), "Z", host.has_cluster, button="Cluster"),
+        Action("Zoom to the cluster", partial(_zoom_to_cluster, state), "Z", host.has_cluster, icon="cluster"),
         Action("Zoom in", lambda: viewport.zoom_by(1.4), "+; =", host.has_image),
         Action("Zoom out", lambda: viewport.zoom_by(1 / 1.4), "-", host.has_image),
         Action("Reset the view", partial(_reset, host), "Space", host.has_image),
         None,
-        Choices("Window presets", partial(_presets, state), host.has_image, button="Presets"),
+        Choices(
+            "Window presets", partial(_presets, state), host.has_image, icon="presets", tip="P steps through them."
+        ),
         Action("Next window preset", partial(_next_preset, state), "P", host.has_image),
         Action(
             "Invert",
@@ -47,25 +50,55 @@ def view_menu(host: Host) -> list[MenuEntry]:
             "I",
             host.has_image,
             lambda: state.images.active and state.images.active.inverted,
-            "Invert",
+            "invert",
         ),
-        switch(state, "Enhance calcifications", "enhanced", "X", "Enhance"),
-        switch(state, "Loupe", "loupe", "M", "Loupe"),
+        switch(state, "Enhance calcifications", "enhanced", "X", "enhance"),
+        switch(state, "Loupe", "loupe", "M", "loupe"),
         None,
         switch(state, "Show overlays", "overlays", "O"),
-        switch(state, "Outline the calcifications", "outlines", "C"),
-        switch(state, "Hide patient details", "private", "H", "Hide details"),
-        Action(
-            "Images only",
-            lambda: workspace.show_images_only(not workspace.images_only),
-            "F9",
-            checked=lambda: workspace.images_only,
+        switch(state, "Outline the calcifications", "outlines", "C", "outlines"),
+        switch(state, "Hide patient details", "private", "H", "private"),
+        None,
+        _maximise(host, Part.IMAGES, "F9", "mammogram-alone"),
+        _maximise(host, Part.MAP, "F10", "map-alone"),
+        _maximise(host, Part.FINDINGS),
+        Choices(
+            "In a window of its own",
+            partial(_floatable, host),
+            lambda: workspace.filled,
+            icon="monitor",
+            tip="Moves a pane to a second monitor.",
         ),
         Action(
             "Full screen",
             lambda: window.showNormal() if window.isFullScreen() else window.showFullScreen(),
             "F11",
         ),
+    ]
+
+
+def _maximise(host: Host, part: Part, keys: str = "", icon: str = "") -> Action:
+    workspace = host.workspace
+    return Action(
+        f"Maximise the {part}",
+        partial(workspace.toggle_maximised, part),
+        keys,
+        lambda: workspace.maximised is part or (part in workspace.filled and len(workspace.filled) > 1),
+        lambda: workspace.maximised is part,
+        icon,
+    )
+
+
+def _floatable(host: Host) -> list[Action]:
+    workspace = host.workspace
+    return [
+        Action(
+            f"The {part}",
+            partial(workspace.toggle_floating, part),
+            enabled=partial(bool, part in workspace.filled or part in workspace.floating),
+            checked=partial(bool, part in workspace.floating),
+        )
+        for part in Part
     ]
 
 
@@ -85,7 +118,7 @@ def image_menu(host: Host) -> list[MenuEntry]:
             str(count),
             several,
             partial(_hangs, state, count),
-            f"{count}-up",
+            text.lower().replace(" ", "-"),
         )
         for text, count in (("One view", 1), ("Two views", 2), ("Four views", 4))
     )
@@ -96,7 +129,7 @@ def image_menu(host: Host) -> list[MenuEntry]:
             images.hang_with_prior,
             "3",
             lambda: images.prior,
-            button="Prior",
+            icon="prior",
         ),
         None,
         Action("Next image", lambda: images.step_image(1), "PgDown", several),

@@ -19,6 +19,8 @@ _MOUSE = (
     ("Wheel", "Zoom, or step frames (Ctrl zooms)"),
     ("Click in a cluster", "Add or remove a calcification"),
     ("Ctrl click", "Add one outside the cluster"),
+    ("Drag a handle", "Move or resize the region"),
+    ("Double-click a view", "Show it alone, and back"),
     ("Click a thumbnail", "Compare it with the query"),
     ("Double-click it", "Make it the query"),
 )

@@ -1,5 +1,7 @@
 """Asking for the size of a pixel, the kind of image and its polarity."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
@@ -30,11 +32,9 @@ class SpacingDialog(Dialog):
             [("Not known", ""), *((kind.capitalize(), kind.value) for kind in Acquisition)],
             image.acquisition,
         )
-        self._others = [d for d in state.images.same_patient(document) if d is not document and d.image.spacing is None]
-        # Files that name no patient may come from anywhere, so the user must say that they are alike.
-        self.others = tick_box(
-            f"Also for {counted(len(self._others), 'other image')} with none", any(image.visit.patient)
-        )
+        self._others = _others_like(state, document)
+        where = "of this patient" if any(image.visit.patient) else "in this folder"
+        self.others = tick_box(f"Also for {counted(len(self._others), 'other image')} {where}", True)
         self._was_negative = document.shown.frame.negative if document.shown else bool(image.negative)
         self.negative = tick_box("The file is a negative, with white air and dark calcifications", self._was_negative)
         self.size_text = label(role="dim")
@@ -72,10 +72,22 @@ class SpacingDialog(Dialog):
         if self.negative.isChecked() != self._was_negative:
             self._state.images.correct([self._document], negative=self.negative.isChecked())
             self._state.notices.tell("The polarity is changed. Draw any box again, so that it is searched afresh.")
-        documents = [self._document, *(self._others if self.others.isChecked() else ())]
-        self._state.images.correct(
-            documents, spacing=spacing, acquisition=parse_acquisition(self.acquisition.currentData())
-        )
+        acquisition = parse_acquisition(self.acquisition.currentData())
+        if self.others.isChecked():
+            self._state.images.share_spacing(self._others, spacing, acquisition)
+        self._state.images.correct([self._document], spacing=spacing, acquisition=acquisition)
+
+
+def _others_like(state: AppState, document: Document) -> list[Document]:
+    """Those that lack a spacing, or took it from an earlier answer. Files that name no patient go by their folder."""
+    folder = None if any(document.image.visit.patient) else Path(document.image.name).parent
+    return [
+        other
+        for other in state.images.same_patient(document)
+        if other is not document
+        and (other.image.spacing is None or (other.spacing_is_shared and other.image.spacing == document.image.spacing))
+        and folder in (None, Path(other.image.name).parent)
+    ]
 
 
 class SpacingAsker(QObject):
@@ -95,6 +107,6 @@ class SpacingAsker(QObject):
 
     def _ask(self, document: Document) -> None:
         if not any(dialog.isVisible() for dialog in self._window.findChildren(SpacingDialog)):
-            for each in self._state.images.same_patient(document):
+            for each in (document, *_others_like(self._state, document)):
                 each.asked_for_spacing = True
             SpacingDialog(self._window, self._state, document)

@@ -1,168 +1,139 @@
-"""What is drawn over an image: marks, proposals, rulers and the text in its corners."""
+"""What is drawn over an image: clusters, proposals and rulers. Each line has a dark edge, to show on any tissue."""
 
 import math
-from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
 from calcmap.core.annotation.grounds import Grounds
 from calcmap.core.imaging.erasure import text_boxes
-from calcmap.core.imaging.geometry import Point
-from calcmap.core.marks.model import Calcification, Region
+from calcmap.core.imaging.geometry import Box, Point
+from calcmap.core.marks.model import Cluster, Region
 from calcmap.core.teaching.stages import Stage
 from calcmap.viewer import theme
 from calcmap.viewer.qt import polygon
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.viewport import OUTLINES_FROM, pixel_mm
-from calcmap.viewer.widgets import painting
-from calcmap.viewer.widgets.painting import draw_outlines, draw_scale_bar, draw_text, saved, use_pen
+from calcmap.viewer.widgets.painting import draw_text, saved, use_pen
+from calcmap.viewer.widgets.rings import Rings
 
-_SCALE_BAR_ROOM = 130, 34
-_SHADOW = QColor(0, 0, 0, 130)  # keeps outlines in sight on bright tissue
+_EDGE = QColor(0, 0, 0, 190)
+_Name = tuple[str, QRectF, QColor]  # with the bounds of what it names
 
 
-@lru_cache(maxsize=30_000)
-def _outline(calcification: Calcification) -> QPolygonF:
-    return polygon(calcification.outline)
+def _draw_line(painter: QPainter, line: QPolygonF, colour: QColor, dashed: bool = False) -> None:
+    use_pen(painter, _EDGE, 3.6)
+    painter.drawPolygon(line)
+    use_pen(painter, colour, 1.6, dashed)
+    painter.drawPolygon(line)
 
 
 def draw_region(
-    painter: QPainter,
-    region: Region,
-    to_screen: QTransform,
-    colour: QColor,
-    name: str = "",
-    dashed: bool = False,
-) -> None:
+    painter: QPainter, region: Region, to_screen: QTransform, colour: QColor, dashed: bool = False
+) -> QRectF:
+    """Gives its bounds on the screen."""
     shape = to_screen.map(polygon(region.polygon))
-    use_pen(painter, colour, 1.2, dashed)
-    painter.drawPolygon(shape)
-    corner = shape.boundingRect().topLeft()
-    draw_text(
-        painter,
-        QRectF(corner + QPointF(2, -42), corner + QPointF(300, -2)),
-        name,
-        painting.BOTTOM_LEFT,
-        colour,
-    )
+    _draw_line(painter, shape, colour, dashed)
+    return shape.boundingRect()
 
 
 def draw_ruler(painter: QPainter, document: Document, start: Point, end: Point, to_screen: QTransform) -> None:
     length = math.hypot(*((b - a) * size for a, b, size in zip(start, end, pixel_mm(document), strict=True)))
     text = f"{length:.1f} mm" if document.image.spacing else f"{math.dist(start, end):.0f} pixels"
     first, last = (to_screen.map(QPointF(*point)) for point in (start, end))
-    use_pen(painter, theme.ACCENT, 1.2)
-    painter.drawLine(first, last)
+    _draw_line(painter, QPolygonF([first, last]), theme.ACCENT)
     for point in (first, last):
         painter.drawEllipse(point, 2, 2)
     draw_text(painter, QRectF(last + QPointF(9, 4), last + QPointF(200, 50)), text, colour=theme.ACCENT)
 
 
-def draw_marks(painter: QPainter, state: AppState, document: Document, to_screen: QTransform) -> None:
-    for start, end in document.rulers:
-        draw_ruler(painter, document, start, end, to_screen)
-    for number, proposal in enumerate(document.proposals, start=1):
-        draw_region(painter, Region.of(proposal.box), to_screen, theme.TEXT, str(number), dashed=True)
-    if not state.display.reveals(Stage.CALCIFICATIONS) or document.shown is None:
-        return
-    searched = [cluster for _, cluster in state.marking.linked(state.images.active)] if state.images.active else []
-    hidden = text_boxes(document.image, document.shown.frame) if state.display.look.private else ()
-    for number, cluster in enumerate(document.clusters, start=1):
-        if cluster.frame != document.shown.index:
-            continue
-        is_query = any(cluster is each for each in searched)
-        name = (f"Cluster {number}" if len(document.clusters) > 1 else "") + (
-            " linked" if is_query and len(searched) > 1 else ""
-        )
-        draw_region(painter, cluster.region, to_screen, theme.ACCENT if is_query else theme.DIM, name.strip())
-        if state.display.look.outlines and state.viewport.scale >= OUTLINES_FROM:
-            for by_hand, colour in ((False, theme.MARK), (True, theme.ACCENT)):
-                outlines = [_outline(c) for c in cluster.outside(hidden).calcifications if c.by_hand == by_hand]
-                draw_outlines(painter, outlines, to_screen * QTransform.fromTranslate(1, 1), _SHADOW)
-                draw_outlines(painter, outlines, to_screen, colour if is_query else theme.DIM)
-    if document is state.images.active and state.searching.grounds and state.display.reveals(Stage.TERMS):
-        _draw_grounds(painter, document, state.searching.grounds, to_screen)
+class MarkPainter:
+    """Keeps the outlines of the clusters that it drew last, as they are slow to make."""
+
+    def __init__(self, state: AppState) -> None:
+        self._state = state
+        self._rings: dict[object, tuple[Cluster, Rings]] = {}
+
+    def paint(self, painter: QPainter, area: QRectF, document: Document, to_screen: QTransform) -> None:
+        state, names = self._state, []
+        for start, end in document.rulers:
+            draw_ruler(painter, document, start, end, to_screen)
+        for number, proposal in document.proposals.items():
+            bounds = draw_region(painter, Region.of(proposal.box), to_screen, theme.PROPOSAL, dashed=True)
+            names.append((str(number), bounds, theme.PROPOSAL))
+        if state.display.reveals(Stage.CALCIFICATIONS):
+            names += self._draw_clusters(painter, document, to_screen)
+        if document is state.images.active and state.searching.grounds and state.display.reveals(Stage.TERMS):
+            _draw_grounds(painter, document, state.searching.grounds, to_screen)
+        _draw_names(painter, area, names)
+
+    def _draw_clusters(self, painter: QPainter, document: Document, to_screen: QTransform) -> list[_Name]:
+        state, look, shown, names = self._state, self._state.display.look, document.shown, []
+        if not (shown and document.clusters):
+            return []
+        searched = [cluster for _, cluster in state.marking.linked(state.images.active)] if state.images.active else []
+        hidden, size = text_boxes(document.image, shown.frame) if look.private else (), pixel_mm(document)
+        known, self._rings = self._rings, {}
+        for number, cluster in enumerate(document.clusters, start=1):
+            if cluster.frame != shown.index:
+                continue
+            is_query = any(cluster is each for each in searched)
+            colour = theme.ACCENT if is_query else theme.OTHER_CLUSTER
+            name = f"Cluster {number}" * (len(document.clusters) > 1) + " linked" * (is_query and len(searched) > 1)
+            names.append((name.strip(), draw_region(painter, cluster.region, to_screen, colour), colour))
+            if look.outlines and state.viewport.scale >= OUTLINES_FROM:
+                key = id(cluster), is_query, hidden, size  # the cluster is kept too, so that its id stays its own
+                self._rings[key] = known.get(key) or (cluster, _rings_of(cluster, hidden, size, is_query))
+                self._rings[key][1].draw(painter, QTransform.fromScale(1 / size[0], 1 / size[1]) * to_screen)
+        return names
+
+
+def _rings_of(cluster: Cluster, hidden: tuple[Box, ...], pixel_size: Point, is_query: bool) -> Rings:
+    shown = cluster.outside(hidden).calcifications
+    colours = [(theme.ACCENT if c.by_hand else theme.MARK) if is_query else theme.OTHER_CLUSTER for c in shown]
+    return Rings([np.array(c.outline) * pixel_size for c in shown], colours)
+
+
+def _draw_names(painter: QPainter, area: QRectF, names: list[_Name]) -> None:
+    """Each at a corner of its region, where it is in sight and covers no other name or region."""
+    taken: list[QRectF] = []
+    regions = [bounds for _, bounds, _ in names if bounds.intersects(area)]
+    with saved(painter):
+        font = painter.font()
+        font.setBold(True)
+        painter.setFont(font)
+        for text, bounds, colour in names:
+            if not (text and bounds.intersects(area)):
+                continue
+            width, height = painter.fontMetrics().horizontalAdvance(text) + 8, painter.fontMetrics().height()
+            places = [
+                QRectF(
+                    min(max(x, area.left()), area.right() - width),
+                    min(max(y, area.top()), area.bottom() - height),
+                    width,
+                    height,
+                )
+                for y in (bounds.top() - height - 5, bounds.bottom() + 5)
+                for x in (bounds.left() - 1, bounds.right() - width + 1)
+            ]
+            place = min(places, key=lambda p: (any(map(p.intersects, taken)), any(map(p.intersects, regions))))
+            taken.append(place)
+            use_pen(painter, _EDGE)
+            painter.setBrush(colour)
+            painter.drawRoundedRect(place, 3, 3)
+            painter.setPen(theme.BLACK)
+            painter.drawText(place, int(Qt.AlignmentFlag.AlignCenter), text)
 
 
 def _draw_grounds(painter: QPainter, document: Document, grounds: Grounds, to_screen: QTransform) -> None:
-    use_pen(painter, theme.ACCENT, 1.6)
-    for calcification in grounds.calcifications:
-        outline = to_screen.map(_outline(calcification)).boundingRect()
-        radius = math.hypot(outline.width(), outline.height()) / 2 + 4
-        painter.drawEllipse(outline.center(), radius, radius)
+    for colour, width in ((_EDGE, 3.6), (theme.ACCENT, 1.6)):
+        use_pen(painter, colour, width)
+        for calcification in grounds.calcifications:
+            outline = to_screen.map(polygon(calcification.outline)).boundingRect()
+            radius = math.hypot(outline.width(), outline.height()) / 2 + 5
+            painter.drawEllipse(outline.center(), radius, radius)
     if grounds.hull:
-        use_pen(painter, theme.TEXT, 1.2, dashed=True)
-        painter.drawPolygon(to_screen.map(polygon(grounds.hull)))
+        _draw_line(painter, to_screen.map(polygon(grounds.hull)), theme.TEXT, dashed=True)
         draw_ruler(painter, document, grounds.span[0], grounds.span[1], to_screen)
-
-
-def draw_corners(painter: QPainter, state: AppState, document: Document, area: QRectF) -> None:
-    """Side and view stay even when overlays are hidden. Text keeps to the side away from the chest wall."""
-    image, look = document.image, state.display.look
-    top = painting.TOP_LEFT if image.side == "R" else painting.TOP_RIGHT
-    with saved(painter):
-        font = painter.font()
-        font.setPointSizeF(font.pointSizeF() * (1.3 if image.label else 1))
-        font.setBold(bool(image.label))
-        painter.setFont(font)
-        heading = image.label or "Side and view not recorded"
-        draw_text(painter, area, heading, top)
-        below = area.adjusted(
-            0, painter.boundingRect(area, int(top) | Qt.TextFlag.TextWordWrap, heading).height(), 0, 0
-        )
-    warnings = [
-        "Simulated" if image.simulated else "",
-        "Prior" if state.images.is_prior(document) else "",
-        "Raw data, for processing: not for reading" if image.for_processing else "",
-        _polarity(document),
-        "Sharpening…" if document.shown and document.shown.rough else "",
-        "Calcifications enhanced" if look.enhanced else "",
-    ]
-    if warning := "\n".join(filter(None, warnings)):
-        draw_text(painter, below, warning, top, theme.ACCENT)
-        below.setTop(painter.boundingRect(below, int(top) | Qt.TextFlag.TextWordWrap, warning).bottom())
-    if not look.overlays:
-        return
-    draw_text(painter, below, "\n".join(filter(None, _identity(state, document))), top)
-    technique, (width, height) = list(filter(None, _technique(state, document, painter))), _SCALE_BAR_ROOM
-    if area.width() > 2 * width:
-        draw_text(painter, area.adjusted(width, 0, 0, 0), "\n".join(technique), painting.BOTTOM_RIGHT)
-    else:
-        draw_text(painter, area.adjusted(0, 0, 0, -height), technique[0], painting.BOTTOM_RIGHT)
-    if image.spacing:
-        draw_scale_bar(painter, area, state.viewport.scale)
-
-
-def _polarity(document: Document) -> str:
-    if not (document.shown and document.shown.frame.negative):
-        return ""
-    return f"{'A' if document.image.negative else 'Looks like a'} negative: shown as a positive"
-
-
-def _identity(state: AppState, document: Document) -> list[str]:
-    image, visit = document.image, document.image.visit
-    frame = (
-        f"Frame {document.shown.index + 1} of {image.frames.count}" if document.shown and image.frames.count > 1 else ""
-    )
-    if state.display.look.private or not state.display.reveals(Stage.PATHOLOGY):
-        return [frame]
-    return [
-        f"{visit.day:%d %b %Y}" if visit.day else "",
-        frame,
-        visit.patient_name,
-        visit.patient_id or document.file_name,
-    ]
-
-
-def _technique(state: AppState, document: Document, painter: QPainter) -> list[str]:
-    spacing, window = document.image.spacing, document.current_window
-    zoom = state.viewport.scale * pixel_mm(document)[0] * painter.device().devicePixelRatioF()
-    return [
-        f"{spacing}, {spacing.source}" if spacing else "Pixel size unknown",
-        f"{window.name}: {window.centre:.0f} / {window.width:.0f}" + (", inverted" if document.inverted else "")
-        if window
-        else "",
-        "1:1" if abs(zoom - 1) < 0.005 else f"{zoom:.0%}",
-    ]

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QRegion, QTransform
 
 from calcmap.core.arrays import Array
@@ -63,26 +63,38 @@ class Renderer:
                 step_mm = np.abs(matrix[0, :2]).max() * pixel_mm(document)[0]
                 self._codes = enhanced(self._codes, shown.frame.grey.is_air(self._codes), step_mm)
             self._view, self._table = view, np.zeros(0)
-        if (table := _table(shown.frame.grey, window, document.inverted)) is not self._table:
-            self._greys, self._table = looked_up(table, self._codes), table
-        picture = QImage(
-            self._greys.data, pixels.width(), pixels.height(), pixels.width(), QImage.Format.Format_Grayscale8
-        )
-        picture.setDevicePixelRatio(ratio)
-        painter.drawImage(pixels.topLeft().toPointF() / ratio, picture)
+        self._draw(painter, pixels, _table(shown.frame.grey, window, document.inverted))
+        if document.inverted and (tissue := shown.tissue(image)) is not None:
+            # White air would dazzle. It is drawn as it was, and not blacked out, so that no tissue can be hidden.
+            with saved(painter):
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                painter.setClipPath(_outside(tissue, extent, to_screen), Qt.ClipOperation.IntersectClip)
+                self._draw(painter, pixels, _table(shown.frame.grey, window, False))
         if look.private:
             _hide(painter, shown.cover(image), extent, to_screen)
+
+    def _draw(self, painter: QPainter, pixels: QRect, table: Array) -> None:
+        if table is not self._table:
+            self._greys, self._table = looked_up(table, self._codes), table
+        width, ratio = pixels.width(), painter.device().devicePixelRatioF()
+        picture = QImage(self._greys.data, width, pixels.height(), width, QImage.Format.Format_Grayscale8)
+        picture.setDevicePixelRatio(ratio)
+        painter.drawImage(pixels.topLeft().toPointF() / ratio, picture)
+
+
+def _outside(outlines: list[Array], extent: QRectF, to_screen: QTransform) -> QPainterPath:
+    outside = QPainterPath()
+    outside.setFillRule(Qt.FillRule.OddEvenFill)
+    outside.addRect(to_screen.mapRect(extent.adjusted(-2, -2, 2, 2)).adjusted(-2, -2, 2, 2))
+    for outline in outlines:
+        outside.addPolygon(to_screen.map(polygon(outline)))
+        outside.closeSubpath()
+    return outside
 
 
 def _hide(painter: QPainter, cover: Cover, extent: QRectF, to_screen: QTransform) -> None:
     if cover.breasts is not None:
-        outside = QPainterPath()
-        outside.setFillRule(Qt.FillRule.OddEvenFill)
-        outside.addRect(to_screen.mapRect(extent.adjusted(-2, -2, 2, 2)).adjusted(-2, -2, 2, 2))
-        for outline in cover.breasts:
-            outside.addPolygon(to_screen.map(polygon(outline)))
-            outside.closeSubpath()
-        painter.fillPath(outside, theme.BLACK)
+        painter.fillPath(_outside(cover.breasts, extent, to_screen), theme.BLACK)
     for box in cover.text:
         covered = to_screen.mapRect(QRectF(box.x0 - 0.5, box.y0 - 0.5, box.width, box.height))
         painter.fillRect(covered.adjusted(-1, -1, 1, 1), theme.BLACK)  # shrinking spreads a letter a little

@@ -128,7 +128,9 @@ class AppState(QObject):
         def arrive(found: tuple[Mammogram, Cluster, Case]) -> None:
             images = self.images
             self._history.append(
-                _Place(images.documents, images.hung, images.active, self.viewport.zoom, self.searching.options)
+                _Place(
+                    images.documents, images.hanging, images.active, self.viewport.chosen_zoom, self.searching.options
+                )
             )
             del self._history[1:-_HISTORY]  # the first is the user's own study
             self.show_marked(*found)
@@ -143,5 +145,6 @@ class AppState(QObject):
         if self._history:
             place = self._history.pop()
             self.images.show(place.documents, place.hung, place.active)
-            self.viewport.zoom = place.zoom
+            if place.zoom:
+                self.viewport.zoom_to(place.zoom)
             self.searching.set_options(**vars(place.options))

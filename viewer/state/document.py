@@ -26,8 +26,9 @@ class Document:
     patient_id: str = ""  # as the user gave it, so that the library leaves her cases out; never stored
     recalled: bool = False  # its saved marks have been looked for
     asked_for_spacing: bool = False
+    spacing_is_shared: bool = False  # given just now for another file, so a saved one does replace it
     spacing_is_fixed: bool = False  # given just now, so a saved one does not replace it
-    proposals: tuple[Proposal, ...] = ()  # on the frame that is shown
+    proposals: dict[int, Proposal] = field(default_factory=dict)  # on its frame, by their rank in the study
     rulers: tuple[tuple[Point, Point], ...] = ()
     undo: QUndoStack = field(default_factory=QUndoStack)
 

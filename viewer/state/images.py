@@ -1,6 +1,6 @@
 """The images that are open, and which of them hang in the panes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from calcmap.core.imaging.hanging import Examination, group_studies, hang, prior
 from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.review import Review, recall_review
 from calcmap.core.imaging.shown import Shown
+from calcmap.core.lexicon import Acquisition
 from calcmap.core.marks.autosave import recall_marks
 from calcmap.core.marks.model import Marks
 from calcmap.core.progress import Progress
@@ -21,6 +22,7 @@ from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.notices import Notices
 from calcmap.viewer.state.worker import Worker
 
+MOST_PANES = 4
 _RECALL_AHEAD = 12  # images of the patient that are checked for marks before they are hung
 
 
@@ -38,6 +40,18 @@ class Images(QObject):
         self.hung: list[Document] = []
         self.active: Document | None = None
         self.panes = 1  # how many views a study is hung in
+        self.hung_by_hand = False  # the user has chosen this hanging, so `narrow` is not called for
+        self._wide: list[Document] = []  # what hung before `narrow`
+        self._loaded: list[Document] = []
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self._wide)
+
+    @property
+    def hanging(self) -> list[Document]:
+        """Those that hang, with any that `narrow` has set aside."""
+        return list(dict.fromkeys(self._wide + self.hung))
 
     @property
     def studies(self) -> list[Examination]:
@@ -91,20 +105,43 @@ class Images(QObject):
     def show(self, documents: list[Document], hung: Sequence[Document] = (), active: Document | None = None) -> None:
         """In place of all that is open."""
         self._worker.drop("open")
-        self.documents = documents
+        self.documents, self._wide, self.hung_by_hand = documents, [], False
         if hung or not documents:
             self._hang(hung, active or next(iter(hung), None))
         else:
             self.hang_study(documents[0], self.panes if any(documents[0].image.visit.patient) else 1)
 
+    def study_of(self, document: Document) -> Examination:
+        return next(study for study in self.studies if document.image in study.images)
+
     def hang_study(self, around: Document, panes: int) -> None:
-        study = next(study for study in self.studies if around.image in study.images)
-        self._hang(map(self.document_of, hang(study, panes, around.image)), around)
+        self._wide = []
+        self._hang(map(self.document_of, hang(self.study_of(around), panes, around.image)), around)
 
     def set_panes(self, panes: int) -> None:
-        self.panes = panes
+        self.panes, self.hung_by_hand = panes, True
         if self.active:
             self.hang_study(self.active, panes)
+
+    def narrow(self, documents: Collection[Document]) -> None:
+        """Hang only these, of which the active one is one, until `widen`."""
+        if set(documents) != set(self.hung):
+            self._wide = self._wide or self.hung
+            others = [document for document in self.documents if document in documents and document is not self.active]
+            kept = [self.active, *others[: MOST_PANES - 1]]
+            self._hang([document for document in self.documents if document in kept], self.active)
+
+    def widen(self) -> None:
+        wide, self._wide = self._wide, []
+        if self.active in wide:
+            self._hang(wide, self.active)
+        elif self.active and wide:
+            self.hang_study(self.active, len(wide))
+
+    def toggle_alone(self, document: Document) -> None:
+        """One view across all the panes, or back."""
+        self.activate(document)
+        self.widen() if len(self.hung) == 1 else self.narrow([document])
 
     @property
     def prior(self) -> Document | None:
@@ -117,6 +154,7 @@ class Images(QObject):
 
     def hang_with_prior(self) -> None:
         if self.active and (prior := self.prior):
+            self._wide, self.hung_by_hand = [], True
             self._hang([prior, self.active], self.active)
 
     def activate(self, document: Document) -> None:
@@ -137,7 +175,7 @@ class Images(QObject):
     def show_frame(self, document: Document, index: int) -> None:
         index = min(max(index, 0), document.image.frames.count - 1)
         if index != document.frame:
-            document.frame, document.proposals = index, ()
+            document.frame, document.proposals = index, {}
             self._load(document)
 
     def correct(self, documents: Iterable[Document], **facts: object) -> None:
@@ -150,9 +188,19 @@ class Images(QObject):
 
     def change_image(self, document: Document, image: Mammogram) -> None:
         before, document.image = document.image, image
-        if image.negative != before.negative and document in self.hung:
-            document.shown, document.proposals = None, ()
-            self._load(document)
+        if image.negative != before.negative:
+            document.shown, document.proposals = None, {}
+            if document in self.hung:
+                self._load(document)
+
+    def share_spacing(self, documents: Iterable[Document], spacing: Spacing, acquisition: Acquisition | None) -> None:
+        """The user's word on one file, for others like it. What was saved for any of them earlier still holds."""
+        for document in documents:
+            kind = document.image.acquisition or acquisition
+            self.change_image(document, replace(document.image, spacing=spacing, acquisition=kind))
+            document.spacing_is_shared = True
+            if document.recalled:
+                self.correct([document])
 
     def name_patient(self, document: Document, patient_id: str) -> None:
         """Files that name no patient may come from anywhere, so each is named on its own."""
@@ -161,9 +209,10 @@ class Images(QObject):
             self.changed.emit(each)
 
     def _hang(self, documents: Iterable[Document], active: Document | None) -> None:
-        before, self.hung, self.active = self.hung, list(documents), active
+        self.hung, self.active = list(documents), active
+        before, self._loaded = self._loaded, self.hanging
         for document in before:
-            if document not in self.hung:
+            if document not in self._loaded:
                 self._worker.drop(("load", document))
                 document.shown = None
         for document in self.hung:
@@ -207,7 +256,10 @@ class Images(QObject):
         document.frame = shown.index
         self.recall(document)
         self._worker.submit(
-            ("mask", document), lambda _: shown.cover(document.image), lambda _: None, after_painting=True
+            ("mask", document),
+            lambda _: (shown.cover(document.image), shown.tissue(document.image)),
+            lambda _: None,
+            after_painting=True,
         )
 
     def recall(self, document: Document) -> None:
@@ -234,13 +286,15 @@ class Images(QObject):
                 spacing = (
                     document.image.spacing if document.spacing_is_fixed else marks.spacing or document.image.spacing
                 )
-                acquisition = marks.acquisition or image.acquisition
+                acquisition = marks.acquisition or document.image.acquisition
                 negative = marks.negative if document.image.negative is None else document.image.negative
                 self.change_image(
                     document, replace(document.image, spacing=spacing, acquisition=acquisition, negative=negative)
                 )
                 if document.cluster and document in self.hung:
                     self.show_frame(document, document.cluster.frame)
+            if document.spacing_is_shared and not (marks and marks.spacing):
+                self.correct([document])
             self.changed.emit(document)
             others = self.same_patient(document) if document.clusters or document not in self.hung else []
             if waiting := next((other for other in others[:_RECALL_AHEAD] if not other.recalled), None):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from calcmap.core.detection.proposals import OFFERED_FROM, Proposal, Survey, survey
+from calcmap.core.detection.proposals import OFFERED_FROM, Proposal, survey
 from calcmap.core.detection.regions import detect, mark_region, toggle_calcification
 from calcmap.core.errors import CalcMapError
 from calcmap.core.imaging.geometry import Point
@@ -16,16 +16,17 @@ from calcmap.core.imaging.mammogram import Mammogram
 from calcmap.core.imaging.patch import cut_patch
 from calcmap.core.marks.merge import Clusters, counterparts
 from calcmap.core.marks.model import DEFAULT_SENSITIVITY, MAX_CLUSTERS, AcceptedTerm, Cluster, Region
-from calcmap.core.progress import Cancelled
+from calcmap.core.progress import Cancelled, Progress
+from calcmap.core.report import counted
 from calcmap.viewer.state.autosave import Autosave
 from calcmap.viewer.state.commands import SetClusters
 from calcmap.viewer.state.document import Document
-from calcmap.viewer.state.images import Images
+from calcmap.viewer.state.images import MOST_PANES, Images
 from calcmap.viewer.state.notices import Notices
 from calcmap.viewer.state.worker import Worker
 
 View = tuple[Document, Cluster]
-_MOST_PROPOSALS = 9
+_MOST_PROPOSALS = 9  # in one view
 _SMALLEST_REGION_PIXELS = 3
 
 
@@ -59,8 +60,7 @@ class Marking(QObject):
         frame = document.shown.index if document.shown else None
 
         def change(image: Mammogram, clusters: Clusters, _: int) -> tuple[Clusters, int]:
-            if region.box.within(image.bounds) is None:
-                raise CalcMapError("That box lies outside the image.")
+            _check_inside(region, image)
             # Drawing round the same spot again redraws that cluster, and keeps its terms and links.
             for number, old in enumerate(clusters):
                 if old.frame == frame and region.box.overlap(old.region.box) > 0.5:
@@ -69,7 +69,25 @@ class Marking(QObject):
             return _with_new(clusters, (mark_region(image, region, frame),))
 
         if min(region.box.width, region.box.height) >= _SMALLEST_REGION_PIXELS:
+            document.proposals = {n: p for n, p in document.proposals.items() if p.box.overlap(region.box) <= 0.5}
             self._queue(_Edit("draw a cluster", document, change))
+
+    def reshape(self, document: Document, cluster: Cluster, region: Region) -> None:
+        """Move or resize its region. The user's clicks stay, even where they now lie outside it."""
+
+        def change(image: Mammogram, clusters: Clusters, chosen: int) -> tuple[Clusters, int]:
+            _check_inside(region, image)
+            if (at := counterparts((cluster,), clusters).get(0)) is None:
+                return clusters, chosen
+            old = clusters[at]
+            new = mark_region(image, region, old.frame, old.sensitivity, edits_of=old)
+            if old.sensitivity is not None:  # otherwise they all came from a file, and the region chooses among them
+                outside = tuple(c for c in old.calcifications if c.by_hand and c not in new.calcifications)
+                new = replace(new, calcifications=new.calcifications + outside)
+            return (*clusters[:at], new, *clusters[at + 1 :]), at
+
+        if region != cluster.region and min(region.box.width, region.box.height) >= _SMALLEST_REGION_PIXELS:
+            self._queue(_Edit("move the region", document, change))
 
     def add(self, document: Document, new: Clusters) -> None:
         """Such as from a file. What is marked already stays."""
@@ -163,28 +181,50 @@ class Marking(QObject):
         """As soon as the image's spacing is known. The user is asked for it if need be."""
         self._queue(_Edit("", document, lambda _, clusters, chosen: (clusters, chosen), then=then))
 
-    def _propose(self, document: Document) -> None:
-        image, frame = document.image, document.frame
+    def _propose(self, active: Document) -> None:
+        views = [(document, document.image, document.frame) for document in self._views_to_search(active)]
 
-        def arrive(found: Survey) -> None:
-            if document.frame == frame:
-                document.proposals = tuple(p for p in found.proposals if p.score >= OFFERED_FROM)[:_MOST_PROPOSALS]
-                self._notices.tell(
-                    "Click a dashed box to take it as a cluster; 1 is the strongest. Esc clears them."
-                    if document.proposals
-                    else "No cluster stands out. That does not make the image normal."
-                )
-                self.changed.emit()
+        def search(progress: Progress) -> dict[Document, tuple[Proposal, ...] | CalcMapError]:
+            found: dict[Document, tuple[Proposal, ...] | CalcMapError] = {}
+            for done, (document, image, frame) in enumerate(views):
+                progress("Finding clusters", done, len(views) * (len(views) > 1))
+                try:
+                    found[document] = tuple(p for p in survey(image, frame).proposals if p.score >= OFFERED_FROM)
+                except CalcMapError as error:  # one bad view must not cost the others their proposals
+                    found[document] = error
+            return found
 
-        self._worker.submit("proposals", lambda _: survey(image, frame), arrive, "Finding clusters")
+        def arrive(found: dict[Document, tuple[Proposal, ...] | CalcMapError]) -> None:
+            offered, problems = [], []
+            for document, image, frame in views:
+                document.proposals, result = {}, found[document]
+                if isinstance(result, CalcMapError):
+                    problems.append(f"Not searched: {result}")
+                elif document.frame in (None, image.frames.middle if frame is None else frame):
+                    offered += [(proposal, document) for proposal in result[:_MOST_PROPOSALS]]
+            for rank, (proposal, document) in enumerate(sorted(offered, key=lambda each: -each[0].score), start=1):
+                document.proposals[rank] = proposal
+            searched = len(views) - len(problems)
+            text = " ".join([*[_proposals_text(len(offered), searched)] * bool(searched), *problems[:1]])
+            self._notices.error(text) if problems else self._notices.tell(text)
+            self.changed.emit()
 
-    def accept(self, document: Document, proposal: Proposal) -> None:
-        document.proposals = tuple(other for other in document.proposals if other != proposal)
-        self.draw(document, Region.of(proposal.box))
+        self._worker.submit("proposals", search, arrive, "Finding clusters")
+
+    def _views_to_search(self, active: Document) -> list[Document]:
+        """Files that name no patient are taken for one study only where there are no more than a study has."""
+        study = self._images.study_of(active)
+        if not any(study.patient) and len(study.images) > MOST_PANES:
+            return list(self._images.hung)
+        return [self._images.document_of(image) for image in study.images]
+
+    def accept(self, document: Document, rank: int) -> None:
+        if proposal := document.proposals.get(rank):
+            self.draw(document, Region.of(proposal.box))
 
     def clear_proposals(self) -> None:
         for document in self._images.documents:
-            document.proposals = ()
+            document.proposals = {}
         self.changed.emit()
 
     def linked(self, document: Document) -> list[View]:
@@ -273,6 +313,18 @@ class Marking(QObject):
     def _save(self, document: Document) -> None:
         if self._autosave:
             self._autosave.save(document)
+
+
+def _proposals_text(found: int, views: int) -> str:
+    where = f" in {views} views" if views > 1 else ""
+    if not found:
+        return f"No cluster stands out{where}. That does not make the {'study' if views > 1 else 'image'} normal."
+    return f"{counted(found, 'proposal')}{where}; 1 is the strongest. Click a dashed box to take it. Esc clears them."
+
+
+def _check_inside(region: Region, image: Mammogram) -> None:
+    if region.box.within(image.bounds) is None:
+        raise CalcMapError("That box lies outside the image.")
 
 
 def _poolable(views: list[View]) -> list[View]:

@@ -189,7 +189,7 @@ class Searching(QObject):
 
     def _obstacle(self, views: tuple[tuple[Mammogram, Cluster], ...]) -> str:
         if not views:
-            return "Drag a box round a cluster to see similar cases."
+            return "Mark a cluster to see similar cases."
         if views[0][0].spacing is None:
             return "Give the size of a pixel first: Image ▸ Pixel spacing."
         if not (views[0][0].origin or views[0][1].calcifications):

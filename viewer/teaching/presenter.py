@@ -28,7 +28,6 @@ class Presenter(LessonWindow):
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.notes.setStyleSheet("font-size: 15pt")
         self.workspace.setStyleSheet("font-size: 11pt")
-        self.workspace.setSizes([520, 540, 340])
         notes = scrolled(self.notes)
         notes.setFixedHeight(78)
         pointer = button("Pointer (P)", self._toggle_pointer)

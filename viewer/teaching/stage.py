@@ -10,7 +10,7 @@ from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Step
 from calcmap.viewer.state.steps import PreparedStep, prepare, restore
 from calcmap.viewer.widgets.satellite import Satellite
-from calcmap.viewer.workspace import Workspace
+from calcmap.viewer.workspace import Part, Workspace
 
 
 class LessonWindow(Satellite):
@@ -31,6 +31,8 @@ class LessonWindow(Satellite):
             self.on_key(key, lambda name=name: display.set(**{name: not getattr(display.look, name)}))  # type: ignore[misc]
         self.on_key("G", display.toggle_gallery)
         self.on_key("I", self.state.viewport.invert)
+        self.on_key("F9", lambda: self.workspace.toggle_maximised(Part.IMAGES))
+        self.on_key("F10", lambda: self.workspace.toggle_maximised(Part.MAP))
         self.on_key("V", self.state.searching.step_view)
 
     def show_step(self, step: Step, stage: Stage, then: Callable[[], object], ahead: Iterable[Step] = ()) -> None:
@@ -40,7 +42,6 @@ class LessonWindow(Satellite):
         def show(prepared: PreparedStep) -> None:
             self.shown = self._ready[step] = prepared
             self._ready = {each: self._ready[each] for each in nearby if each in self._ready}
-            self.workspace.show_images_only(step.findings is None)
             restore(self.state, prepared, stage)
             self.workspace.map.reset()
             self.workspace.map.similar.look_from(step.map_view)

@@ -1,6 +1,7 @@
 """What every picture that zooms and pans is built on: the mammogram, the map, the atlas and the comparison."""
 
 import math
+import sys
 from typing import Any
 
 import pyqtgraph as pg
@@ -16,6 +17,8 @@ _ZOOM_PER_NOTCH = 1.2
 
 # By default pyqtgraph drops a move of the mouse that comes within 10 ms of the last, and may so lose a drag's end.
 pg.setConfigOptions(mouseRateLimit=0, imageAxisOrder="row-major")
+# It would also make a mere warning of any fault in a click or a drag, and the user would never hear of it.
+pg.debug.printExc = lambda *_, **__: sys.excepthook(*sys.exc_info())
 
 
 class View(pg.ViewBox):  # type: ignore[misc]
@@ -87,8 +90,13 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     Mouse events arrive at its `viewport()`. Never call `close` on it: pyqtgraph then destroys the scene.
     """
 
-    def __init__(self, view: View | None = None, ground: QColor = theme.CANVAS) -> None:
+    def __init__(self, view: View | None = None, ground: QColor | None = theme.CANVAS) -> None:
+        """Without a `ground`, the items must paint every pixel."""
         super().__init__(background=ground)
+        if ground is None:
+            self.setBackgroundBrush(Qt.BrushStyle.NoBrush)
+            self.viewport().setAutoFillBackground(False)
+            self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.view = View() if view is None else view
         self.setCentralItem(self.view)
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
