@@ -1,11 +1,11 @@
 import hashlib
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
 from calcmap.core.api import Box, Spacing
@@ -278,3 +278,82 @@ def test_a_link_to_a_prior_that_was_saved_earlier_pools_nothing(launch, site, tm
     assert len(app.state.searching.answer.query.views) == 2
     app.press("Ctrl+D")
     assert "Keeps 2 views" in texts_in(app.dialog)
+
+
+def drag_handle(app, start, end):
+    first, last = app.on_screen(*start), app.on_screen(*end)
+    app.drag(app.pane, [first, (first + last) / 2, last])
+
+
+@pytest.mark.parametrize("orientation", [["A", "R"], ["P", "L"], ["F", "A"]])
+def test_handles_resize_and_move_a_region_in_one_step_each_and_keep_the_clicks(launch, site, tmp_path, orientation):
+    app = launch(site, [save_view(tmp_path / "a", "R", "CC", 0, PatientOrientation=orientation)])
+    app.draw_box(200, 200, 370, 380)
+    for point in ((17 / 0.07, 18 / 0.07), (215, 365)):  # one is removed, and one added
+        app.click(app.pane, app.on_screen(*point))
+    clicked, window = app.document.cluster, app.document.window
+    (added,) = [c for c in clicked.calcifications if c.by_hand]
+
+    drag_handle(app, (370, 380), (420, 440))
+    resized = app.document.cluster
+    assert astuple(resized.region.box) == pytest.approx((200, 200, 420, 440), abs=2)
+    drag_handle(app, (310, 440), (335, 420))
+    moved = app.document.cluster
+    assert astuple(moved.region.box) == pytest.approx((225, 180, 445, 420), abs=3)
+    assert added in moved.calcifications and moved.rejected == clicked.rejected and count(app) == 8
+    assert app.document.window == window and len(app.document.clusters) == 1
+    for earlier in (resized, clicked):
+        app.press("Ctrl+Z")
+        assert app.document.cluster == earlier
+
+
+def test_a_lasso_is_stretched_by_its_handles_and_escape_lets_go(app):
+    app.press("L")
+    app.drag(app.pane, [app.on_screen(*point) for point in ((100, 200), (400, 200), (300, 400), (200, 400))])
+    drag_handle(app, (400, 400), (550, 500))
+    stretched = app.document.cluster
+    assert np.allclose(stretched.region.polygon[:4], [(100, 200), (550, 200), (400, 500), (250, 500)], atol=4)
+    QTest.mousePress(app.pane.viewport(), LEFT, PLAIN, app.on_screen(100, 200))
+    QTest.mouseMove(app.pane.viewport(), app.on_screen(20, 20))
+    app.press("Esc")
+    QTest.mouseRelease(app.pane.viewport(), LEFT, PLAIN, app.on_screen(20, 20))
+    app.settle()
+    assert app.document.clusters == (stretched,)
+
+
+def test_find_clusters_covers_the_views_that_do_not_hang_and_proposals_keep_their_numbers(launch, site, tmp_path):
+    save_study(tmp_path / "study")
+    save_view(tmp_path / "study" / "old", "R", "CC", 9, StudyDate="20200101")
+    app = launch(site, [tmp_path / "study"])
+    app.press("1", "F")
+    *views, prior = app.state.images.documents
+    ranked = sorted((rank, proposal.score) for view in views for rank, proposal in view.proposals.items())
+    assert [rank for rank, _ in ranked] == [1, 2, 3, 4] and all(view.proposals for view in views)
+    assert ranked == sorted(ranked, key=lambda each: -each[1]) and not prior.proposals
+    app.press("4")
+    numbers, (proposal,) = [list(view.proposals) for view in views], views[2].proposals.values()
+    pane = app.workspace.images.panes[2]
+    app.click(pane, pane.to_screen.map(QPointF(*proposal.box.centre)).toPoint())
+    assert app.document is views[2] and app.findings
+    assert [list(view.proposals) for view in views] == [*numbers[:2], [], numbers[3]]
+
+
+def test_a_folder_of_pictures_is_asked_about_once_and_an_earlier_answer_holds(launch, site, tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    for seed in range(3):
+        cv2.imwrite(str(folder / f"{seed}.png"), speckled(seed=seed))
+    earlier = launch(site, [folder / "2.png"])
+    earlier.dialog.entry.setText("0.1")
+    earlier.push("Use this")
+
+    app = launch(site, [folder])
+    app.dialog.entry.setText("0.07")
+    app.dialog.acquisition.setCurrentText("Film")
+    app.push("Use this")
+    for _ in range(2):
+        app.press("PgDown")
+        app.draw_box(200, 200, 370, 380)
+        assert not app.dialogs and app.document.cluster
+    assert [document.image.spacing.x for document in app.state.images.documents] == [0.07, 0.07, 0.1]
+    again = launch(site, [folder / "1.png"])
+    assert not again.dialogs and (again.document.image.spacing.x, again.document.image.acquisition) == (0.07, "film")

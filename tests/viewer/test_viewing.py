@@ -6,9 +6,10 @@ from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolBar
 
-from calcmap.core.api import Spacing
+from calcmap.core.api import Box, Spacing
+from calcmap.core.detection.proposals import Proposal
 from support.driver import MIDDLE, texts_in
-from support.images import labelled_film, save_dicom, save_study, save_view
+from support.images import labelled_film, save_dicom, save_study, save_view, speckled
 
 
 def test_one_to_one_shows_the_stored_pixels(app):
@@ -141,3 +142,36 @@ def test_labels_are_hidden_by_the_corrected_spacing(launch, site, tmp_path):
     assert app.greys()[y0:y1, x0:x1].max() < 100
     app.press("H")
     assert app.greys()[y0:y1, x0:x1].max() > 100
+
+
+def test_invert_turns_the_tissue_and_leaves_the_air_dark(launch, site, tmp_path):
+    y, x = np.indices((2000, 1500))
+    breast, nipple = np.hypot(x / 900, (y - 1000) / 800) < 1, np.hypot(x - 920, y - 1000) < 45
+    pixels = np.where(breast | nipple, np.random.default_rng(0).normal(900, 30, x.shape), 0)
+    pixels[900:1100, 300:500] = 0  # fat that is as dark as the air
+    pixels[600:700, 100:200] = 4000
+    app = launch(site, [save_dicom(tmp_path / "a", pixels.astype(np.uint16), ImagerPixelSpacing=[0.1, 0.1])])
+
+    def greys_at(*points):
+        greys = app.greys()
+        return np.array([greys[app.on_screen(*point).toTuple()[::-1]] for point in points])
+
+    tissue = (600, 1000), (400, 1000), (150, 650), (945, 1000)
+    before = greys_at(*tissue)
+    app.press("I")
+    assert greys_at(*tissue) == pytest.approx(255 - before, abs=1)
+    assert not greys_at((1300, 300), (1000, 1000), (700, 1900)).any()
+
+
+@pytest.mark.parametrize("level", [0, 4000])
+def test_marks_show_on_the_brightest_and_the_darkest_tissue(launch, site, tmp_path, level):
+    pixels = speckled()
+    pixels[:170] = level
+    app = launch(site, [save_dicom(tmp_path / "a", pixels)])
+    app.draw_box(30, 50, 130, 130)
+    app.draw_box(200, 200, 370, 380)
+    app.document.proposals = {1: Proposal(Box(300, 50, 400, 130), 9)}
+    greys = app.greys()
+    for left in (30, 300):
+        x, y = app.on_screen(left, 130).toTuple()
+        assert np.ptp(greys[y - 4 : y + 5, x + 5 : x + 50]) > 120

@@ -83,12 +83,13 @@ class ImageStrip(QListWidget):
         patients = {
             patient: n for n, patient in enumerate(dict.fromkeys(d.image.visit.patient for d in documents), start=1)
         }
+        several_days = len({d.image.visit.day for d in documents}) > 1
         for number, document in enumerate(documents, start=1):
             visit = document.image.visit
             name = document.image.label or (f"Image {number}" if private else document.file_name[-24:])
             numbered = private or is_placeholder(visit.patient_id)
             who = "" if len(patients) == 1 else f"Patient {patients[visit.patient]}" if numbered else visit.patient_id
-            day = f"{visit.day:%d %b %Y}" if visit.day and not private else ""
+            day = f"{visit.day:%d %b %Y}" if visit.day and several_days and not private else ""
             marks = " ●" * bool(document.clusters) + f" · {len(document.proposals)} proposed" * bool(document.proposals)
             item = QListWidgetItem(f"{name}{marks}\n{', '.join(filter(None, (who, day)))}".strip())
             item.setToolTip("" if private else tooltip([document.file_name]))

@@ -20,6 +20,7 @@ from calcmap.viewer.widgets.painting import draw_text, saved, use_pen
 from calcmap.viewer.widgets.rings import Rings
 
 _EDGE = QColor(0, 0, 0, 190)
+_WORD_FROM_POINTS = 60  # a narrower cluster is named by its number alone
 _Name = tuple[str, QRectF, QColor]  # with the bounds of what it names
 
 
@@ -67,7 +68,7 @@ class MarkPainter:
             names += self._draw_clusters(painter, document, to_screen)
         if document is state.images.active and state.searching.grounds and state.display.reveals(Stage.TERMS):
             _draw_grounds(painter, document, state.searching.grounds, to_screen)
-        _draw_names(painter, area, names)
+        _draw_names(painter, area, names, rightwards=document.image.side == "R")
 
     def _draw_clusters(self, painter: QPainter, document: Document, to_screen: QTransform) -> list[_Name]:
         state, look, shown, names = self._state, self._state.display.look, document.shown, []
@@ -81,8 +82,9 @@ class MarkPainter:
                 continue
             is_query = any(cluster is each for each in searched)
             colour = theme.ACCENT if is_query else theme.OTHER_CLUSTER
-            name = f"Cluster {number}" * (len(document.clusters) > 1) + " linked" * (is_query and len(searched) > 1)
-            names.append((name.strip(), draw_region(painter, cluster.region, to_screen, colour), colour))
+            bounds = draw_region(painter, cluster.region, to_screen, colour)
+            name = f"{'Cluster ' * (bounds.width() >= _WORD_FROM_POINTS)}{number}" * (len(document.clusters) > 1)
+            names.append(((name + " linked" * (is_query and len(searched) > 1)).strip(), bounds, colour))
             if look.outlines and state.viewport.scale >= OUTLINES_FROM:
                 key = id(cluster), is_query, hidden, size  # the cluster is kept too, so that its id stays its own
                 self._rings[key] = known.get(key) or (cluster, _rings_of(cluster, hidden, size, is_query))
@@ -96,8 +98,8 @@ def _rings_of(cluster: Cluster, hidden: tuple[Box, ...], pixel_size: Point, is_q
     return Rings([np.array(c.outline) * pixel_size for c in shown], colours)
 
 
-def _draw_names(painter: QPainter, area: QRectF, names: list[_Name]) -> None:
-    """Each at a corner of its region, where it is in sight and covers no other name or region."""
+def _draw_names(painter: QPainter, area: QRectF, names: list[_Name], rightwards: bool) -> None:
+    """Each at a corner of its region: in sight, off other names and regions, and away from the pane's own text."""
     taken: list[QRectF] = []
     regions = [bounds for _, bounds, _ in names if bounds.intersects(area)]
     with saved(painter):
@@ -116,7 +118,7 @@ def _draw_names(painter: QPainter, area: QRectF, names: list[_Name]) -> None:
                     height,
                 )
                 for y in (bounds.top() - height - 5, bounds.bottom() + 5)
-                for x in (bounds.left() - 1, bounds.right() - width + 1)
+                for x in (bounds.left() - 1, bounds.right() - width + 1)[:: -1 if rightwards else 1]
             ]
             place = min(places, key=lambda p: (any(map(p.intersects, taken)), any(map(p.intersects, regions))))
             taken.append(place)

@@ -80,9 +80,9 @@ class ImagePane(Surface):
         shown = document if document and document.shown and not self._awaits_cover(document) else None
         if shown is not self.view.document:
             self.cancel_drag()
-            self.view.document = shown
+            self.view.document, self._held = shown, None
         cursor = Cursor.ArrowCursor if self._state.display.look.tool is Tool.WINDOW else Cursor.CrossCursor
-        self.setCursor(cursor)
+        self._layers[-1].setCursor(cursor)  # an item's, as the view would bring back an earlier one after a target's
         self._place_targets()
         self._follow_viewport()
         self._hold_the_cluster()
@@ -214,7 +214,8 @@ class ImagePane(Surface):
             self._marks.paint(painter, QRectF(self.rect()), document, self.to_screen)
         if self.view.drag:
             self.view.drag.paint(painter, self.to_screen)
-        if self._held and (self.handles.dragged or self._state.marking.pending):
+        moved = self.handles.dragged or self._state.marking.pending
+        if self._held and moved and self.handles.region != self._held.region:
             draw_region(painter, self.handles.region, self.to_screen, theme.ACCENT, dashed=True)
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:

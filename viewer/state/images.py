@@ -141,6 +141,7 @@ class Images(QObject):
     def toggle_alone(self, document: Document) -> None:
         """One view across all the panes, or back."""
         self.activate(document)
+        self.hung_by_hand = True
         self.widen() if len(self.hung) == 1 else self.narrow([document])
 
     @property
