@@ -9,7 +9,7 @@ from calcmap.core.teaching.stages import Stage
 from calcmap.viewer import theme
 from calcmap.viewer.map.tiles import facts_of
 from calcmap.viewer.state import AppState
-from calcmap.viewer.widgets.basics import boxed, button, column, label, row, scrolled, set_text
+from calcmap.viewer.widgets.basics import boxed, button, column, label, narrowable, row, scrolled, set_text
 from calcmap.viewer.widgets.pair import PairView, Side
 
 _MOST_PHRASES = 3
@@ -33,7 +33,8 @@ class PairedNumbers(QWidget):
         super().__init__()
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 4)
-        grid.setSpacing(1)
+        grid.setVerticalSpacing(1)
+        grid.setHorizontalSpacing(10)
         for line, (name, meaning) in enumerate(_MEASURES.items(), start=1):
             grid.addWidget(heading := label(name, "dim"), line, 0)
             heading.setToolTip(meaning)
@@ -55,15 +56,18 @@ class ComparePanel(QWidget):
         self._state, searching = state, state.searching
         self._shown_id: int | None = None
         self.pair, self.numbers = PairView(windowing=True), PairedNumbers()
-        self.facts, self.different = label(role="dim", wrap=True), label(wrap=True)
+        self.facts, self.different = narrowable(label(role="dim", wrap=True)), label(wrap=True)
         self.other_view = button("Other view", searching.step_view, tip="The same lesion from another direction (V)")
         self.more = button("More like this", lambda: searching.give_feedback(more=True))
         self.less = button("Less like this", lambda: searching.give_feedback(more=False))
         self.more.setCheckable(True)
-        words = scrolled(boxed(column(self.numbers, self.different, self.facts, None, gap=4)))
+        words = scrolled(boxed(column(self.different, self.facts, None, gap=4)))
+        words.setMinimumHeight(1)
         for each in (self.more, self.less, self.other_view):
             each.setStyleSheet("padding: 2px 6px")
-        beside = boxed(column(words, row(self.more, self.less, gap=3), self.other_view, margin=6, gap=3, grow=words))
+        beside = boxed(
+            column(self.numbers, words, row(self.more, self.less, gap=3), self.other_view, margin=6, gap=3, grow=words)
+        )
         beside.setMaximumWidth(320)
         self.setLayout(both := row(self.pair, beside, gap=2))
         both.setStretch(0, 9)
@@ -115,8 +119,9 @@ class ComparePanel(QWidget):
         different = neighbour.comparison.different if neighbour and not searching.selected_view else ()
         set_text(self.different, f"This case: {'; '.join(different[:_MOST_PHRASES])}." if different else "")
         # A lesson's window has no room for these facts.
-        set_text(self.facts, " · ".join(facts_of(state, case)) if case and not searching.frozen else "")
-        self.other_view.setEnabled(bool(neighbour and neighbour.other_views))
+        facts = sorted(facts_of(state, case), key=case.case_id.__eq__) if case and not searching.frozen else []
+        set_text(self.facts, " · ".join(facts))
+        self.other_view.setVisible(bool(neighbour and neighbour.other_views))
         self.more.setChecked(bool(neighbour and neighbour.case.id in searching.options.more_like))
         for feedback in (self.more, self.less):
             feedback.setEnabled(neighbour is not None)

@@ -77,7 +77,8 @@ class Gallery(Board):
             for nearest, row in zip(self._kinds.values(), self._plan.rows, strict=True)
             for each in zip(nearest, row, strict=False)
         ]
-        if (tiles := state.pictures.at_one_scale(answer.picture, [n.case.id for n, _ in placed])) is None:
+        side_px = 1.2 * self._plan.query.width() * self.devicePixelRatioF()
+        if (tiles := state.pictures.at_one_scale(answer.picture, [n.case.id for n, _ in placed], side_px)) is None:
             self.show_cards([])
             return
         query_tile, of_case = tiles

@@ -21,6 +21,7 @@ from calcmap.viewer.widgets.painting import Align, saved, use_font, use_pen
 
 _GLIDE_MS = 280
 _MARGIN = 4
+_RANKS_FROM = 94  # points of a tile's side
 _TOUCHING = 1.4  # heights of a tile with its caption
 _REGION_LINE = 15  # under each caption while regions are named
 _REGION_COLOURS = "#9b8cf0", "#4fc3c0", "#a3be4c", "#c9ced3", "#e08fb0"  # unlike those of malignant and benign
@@ -113,7 +114,7 @@ class SimilarMap(Board):
                 square(QPointF(*centre), mosaic.side),
                 neighbour.case,
                 neighbour,
-                f"#{rank}",
+                f"#{rank}" if mosaic.side * self.zoom >= _RANKS_FROM else "",
                 caption=caption,
                 halo=self.halo_of(neighbour),
                 opacity=self.opacity_of(neighbour) * (1 if neighbour.lesion in self._from else self._progress()),
@@ -139,7 +140,7 @@ class SimilarMap(Board):
             return
         with saved(painter):
             if mosaic.ring and not self.regions:
-                use_pen(painter, RING)
+                use_pen(painter, RING.darker(135))
                 painter.setBrush(theme.PANEL.lighter(125))
                 painter.drawEllipse(self.view.to_screen.mapRect(square(QPointF(), 2 * mosaic.ring.radius)))
             terms = dict.fromkeys(region.term for region in self.regions)

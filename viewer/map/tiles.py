@@ -14,7 +14,6 @@ from calcmap.viewer import theme
 from calcmap.viewer.qt import tooltip
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.pictures import CasePicture, Tile
-from calcmap.viewer.state.viewport import OUTLINES_FROM
 from calcmap.viewer.widgets.outlines import draw_outlines_apart
 from calcmap.viewer.widgets.painting import Align, draw_badge, draw_picture, draw_tile, placing, use_font
 
@@ -67,7 +66,7 @@ def _draw_true_pixels(painter: QPainter, state: AppState, area: QRectF, picture:
     look, scale = state.display.look, area.width() / field.width()
     to_screen = placing(field.center(), scale, area.center())
     draw_picture(painter, area, picture, to_screen, outlines=False)
-    if look.overlays and look.outlines and area.width() >= _OUTLINES_FROM and scale >= OUTLINES_FROM:
+    if look.overlays and look.outlines and area.width() >= _OUTLINES_FROM and picture.has_room_for_outlines(scale):
         draw_outlines_apart(painter, area.intersected(QRectF(painter.window())), picture.outlines, to_screen)
 
 
@@ -98,13 +97,13 @@ def _draw_caption(painter: QPainter, state: AppState, card: Card, area: QRectF, 
         return
     use_font(painter, round(0.68 * card.caption), QFont.Weight.Normal if card.case else QFont.Weight.DemiBold)
     metrics, size = painter.fontMetrics(), length_text(length_mm) if length_mm else ""
-    both_fit = metrics.horizontalAdvance(f"{card.title} {size}") <= line.width()
-    if both_fit or card.case:
-        painter.setPen(theme.TEXT if card.case else theme.ACCENT)
-        painter.drawText(line, int(Align.AlignVCenter | Align.AlignRight) | Qt.TextFlag.TextDontClip, size)
+    # The size stays by the badge, or it would seem to belong to the next tile.
+    first, second = (size, card.title) if card.case else (card.title, size)
+    painter.setPen(theme.TEXT if card.case else theme.ACCENT)
+    painter.drawText(line, int(Align.AlignVCenter) | Qt.TextFlag.TextDontClip, first)
     painter.setPen(theme.DIM if card.case else theme.ACCENT)
-    if both_fit or not card.case:
-        painter.drawText(line, int(Align.AlignVCenter), card.title)
+    if metrics.horizontalAdvance(f"{first}  {second}") <= line.width():
+        painter.drawText(line.adjusted(0, 0, -2, 0), int(Align.AlignVCenter | Align.AlignRight), second)
     if card.notes:
         text = metrics.elidedText(card.notes, Qt.TextElideMode.ElideRight, round(1.7 * below.width()))
         painter.drawText(below, int(Qt.TextFlag.TextWordWrap), text)

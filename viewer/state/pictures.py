@@ -1,5 +1,6 @@
 """Cases as pictures, ready to paint."""
 
+import math
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +29,8 @@ from calcmap.viewer.state.worker import Worker
 _BUDGET_BYTES = 120 * 2**20
 _BATCH = 12
 _BYTES_PER_PIXEL = 5  # of the levels, the picture, its halves and the tile
-_TILE_SIDE, _GALLERY_SIDE = 288, 400
+_TILE_SIDE, _SIDE_STEP = 288, 64
+_OUTLINES_APART = 9  # points between one calcification and the next
 _MOST_THUMBNAILS = 1_000
 
 
@@ -87,6 +89,10 @@ class CasePicture:
     def image_for(self, width: float) -> QImage:
         return next((half for half in reversed(self.halves) if half.width() >= 0.75 * width), self.image)
 
+    def has_room_for_outlines(self, points_per_mm: float) -> bool:
+        """Further out, the lines would bury the calcifications between them."""
+        return (self.dimensions.spacing_mm or math.inf) * points_per_mm >= _OUTLINES_APART
+
     def pixels_in(self, greys: Greys) -> Array:
         """(rows, columns), of 8 bits."""
         patch = self.crop.patch
@@ -132,7 +138,7 @@ class Pictures(QObject):
         self._pictures: OrderedDict[int, CasePicture | None] = OrderedDict()
         self._cases: dict[int, Case | None] = {}
         self._thumbnails: dict[int, Tile] = {}
-        self._scaled_for: object = None
+        self._scaled_for: tuple[object, int] = None, 0
         self._scaled: OneScale | None = None
         self._wanted_pictures: dict[int, None] = {}
         self._wanted_cases: dict[int, None] = {}
@@ -156,11 +162,15 @@ class Pictures(QObject):
             self._want(self._wanted_cases, case)
         return self._cases.get(case)
 
-    def at_one_scale(self, query: CasePicture, cases: Sequence[int]) -> OneScale | None:
-        """Tiles that all span as many millimetres as the largest cluster needs."""
-        if (source := self._source) and self._scaled_for != (wanted := (query, tuple(cases))):
-            self._scaled_for, self._scaled = wanted, None
-            self._worker.submit("one scale", lambda _: _at_one_scale(source, query.crop, cases), self._keep_scaled)
+    def at_one_scale(self, query: CasePicture, cases: Sequence[int], side_px: float) -> OneScale | None:
+        """Tiles that all span as many millimetres as the largest cluster needs, to be drawn about so large."""
+        subject, side = (query, tuple(cases)), _SIDE_STEP * math.ceil(side_px / _SIDE_STEP)
+        if (source := self._source) and self._scaled_for != (subject, side):
+            self._scaled = self._scaled if self._scaled_for[0] == subject else None
+            self._scaled_for = subject, side
+            self._worker.submit(
+                "one scale", lambda _: _at_one_scale(source, query.crop, cases, side), self._keep_scaled
+            )
         return self._scaled
 
     def _keep_scaled(self, scaled: OneScale) -> None:
@@ -215,7 +225,7 @@ class Pictures(QObject):
     def read_from(self, source: CaseFile | None) -> None:
         """All that was fetched before is forgotten."""
         self._source = source
-        self._scaled_for = self._scaled = None
+        self._scaled_for, self._scaled = (None, 0), None
         for channel in ("pictures", "one scale"):
             self._worker.drop(channel)
         for store in (
@@ -239,8 +249,8 @@ def _read(source: CaseFile, case: int) -> CasePicture | None:
     return CasePicture.of(crop) if (crop := _crop(source, case)) else None
 
 
-def _at_one_scale(source: CaseFile, query: Crop, cases: Sequence[int]) -> OneScale:
+def _at_one_scale(source: CaseFile, query: Crop, cases: Sequence[int], side_px: int) -> OneScale:
     crops = {case: crop for case in cases if (crop := _crop(source, case))}
     side_mm = max(field_of(crop.patch, crop.cluster).side for crop in (query, *crops.values()))
-    tiles = {case: Tile.of(crop, _GALLERY_SIDE, side_mm) for case, crop in crops.items()}
-    return Tile.of(query, _GALLERY_SIDE, side_mm), tiles
+    tiles = {case: Tile.of(crop, side_px, side_mm) for case, crop in crops.items()}
+    return Tile.of(query, side_px, side_mm), tiles

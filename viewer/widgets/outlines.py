@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from calcmap.core.annotation.grounds import Grounds
 from calcmap.viewer import theme
@@ -13,6 +13,7 @@ from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.widgets.painting import draw_text, painting, saved, use_pen
 
 _GAP = 3.5  # points between a calcification and its line
+_DISC_BELOW = 8  # points; so small a shape cannot be seen, and a disc is far quicker to draw
 
 
 def draw_outlines_apart(
@@ -22,8 +23,12 @@ def draw_outlines_apart(
     to_screen: QTransform,
     colour: QColor = theme.MARK,
     width: float = 1.0,
+    spared: Iterable[QPolygonF] = (),
 ) -> None:
-    """Calcifications that lie close share one line, as the line of each would cross the other."""
+    """Calcifications that lie close share one line, as the line of each would cross the other.
+
+    The `spared` ones get no line, and none crosses them.
+    """
     shapes = [shape for shape in map(to_screen.map, outlines) if shape.boundingRect().intersects(area)]
     if not shapes:
         return
@@ -33,14 +38,14 @@ def draw_outlines_apart(
     layer.fill(0)
     with painting(layer) as lines:
         lines.translate(-pixels.topLeft())
-        lines.setPen(Qt.PenStyle.NoPen)
         lines.setBrush(colour)
         for shape in shapes:
             _fill_round(lines, shape, _GAP + width)
         lines.setCompositionMode(QPainter.CompositionMode.CompositionMode_Clear)
         for shape in shapes:
             _fill_round(lines, shape, _GAP)
-            lines.drawPolygon(shape)  # a hooked one reaches beyond its own enlargement
+        for shape in map(to_screen.map, spared):
+            _fill_round(lines, shape, 1)
     with saved(painter):
         painter.setOpacity(0.8 * painter.opacity())
         painter.drawImage(pixels.topLeft(), layer)
@@ -48,12 +53,12 @@ def draw_outlines_apart(
 
 def _fill_round(painter: QPainter, shape: QPolygonF, gap: float) -> None:
     box = shape.boundingRect()
-    centre, longest = box.center(), max(box.width(), box.height())
-    if longest < 7:
-        painter.drawEllipse(centre, longest / 2 + gap, longest / 2 + gap)
+    if (longest := max(box.width(), box.height())) < _DISC_BELOW:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.drawEllipse(box.center(), longest / 2 + gap, longest / 2 + gap)
     else:
-        x, y = (1 + 2 * gap / max(side, 1) for side in (box.width(), box.height()))
-        painter.drawPolygon(QTransform(x, 0, 0, y, centre.x() * (1 - x), centre.y() * (1 - y)).map(shape))
+        painter.setPen(QPen(painter.brush(), 2 * gap, j=Qt.PenJoinStyle.RoundJoin))
+        painter.drawPolygon(shape)
 
 
 def draw_grounds(
@@ -62,8 +67,8 @@ def draw_grounds(
     """The calcifications that fit a term, or the cluster's extent. `to_screen` is from the picture's millimetres."""
     spacing = picture.crop.patch.spacing
     from_pixels = QTransform.fromScale(spacing.x, spacing.y) * to_screen
-    fitting = (polygon(calcification.outline) for calcification in grounds.calcifications)
-    draw_outlines_apart(painter, area, fitting, from_pixels, theme.ACCENT, 1.6)
+    fitting, every = ((polygon(c.outline) for c in each.calcifications) for each in (grounds, picture.crop.cluster))
+    draw_outlines_apart(painter, area, fitting, from_pixels, theme.ACCENT, 1.6, every)
     if not grounds.hull:
         return
     draw_outlines_apart(painter, area, [polygon(grounds.hull)], from_pixels, theme.TEXT)

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QWidget
 from calcmap.core.annotation.grounds import Grounds
 from calcmap.viewer import theme
 from calcmap.viewer.state.pictures import CasePicture, Greys
-from calcmap.viewer.state.viewport import OUTLINES_FROM
 from calcmap.viewer.widgets.basics import row
 from calcmap.viewer.widgets.fitted import FittedSurface
 from calcmap.viewer.widgets.outlines import draw_grounds, draw_outlines_apart
@@ -127,7 +126,7 @@ class _Half(FittedSurface):
             to_screen = QTransform.fromTranslate(-centre.x(), -centre.y()) * self.view.to_screen
             if side.grounds:
                 draw_grounds(painter, area, side.grounds, picture, to_screen)
-            elif self._pair.outlines and scale >= OUTLINES_FROM:
+            elif self._pair.outlines and picture.has_room_for_outlines(scale):
                 draw_outlines_apart(painter, area, picture.outlines, to_screen)
             draw_scale_bar(painter, inner, scale)
             if picture.locator:
