@@ -16,7 +16,7 @@ from support.data import DATA  # noqa: E402
 
 RUNS = [("viewing",), ("searching", "2000"), ("searching", "100000"), ("tour",), ("batch",), ("readers",)]
 RUNS += [("packages",)]
-RUNS += [("detection",), ("evidence",), ("tiles",), ("retrieval",)] if DATA.is_dir() else []
+RUNS += [("detection",), ("evidence",), ("tiles",), ("layout",), ("retrieval",)] if DATA.is_dir() else []
 
 with tempfile.TemporaryDirectory() as scratch:
     home = Path(os.environ.get("CALCMAP_BENCHMARK_HOME", scratch))  # set it to keep the large inputs between runs
