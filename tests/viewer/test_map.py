@@ -8,8 +8,11 @@ from PySide6.QtGui import QImage, QTransform
 
 from calcmap.core.lexicon import Pathology
 from calcmap.core.library.tiles import draw_tile, shrunk_tile, thumbnail_pixels
+from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
+from calcmap.core.teaching.steps import Pane, Step
 from calcmap.viewer.qt import polygon
+from calcmap.viewer.teaching.export import _without
 from calcmap.viewer.widgets.outlines import draw_outlines_apart
 from calcmap.viewer.widgets.painting import painting
 from support.driver import MIDDLE
@@ -142,3 +145,16 @@ def test_no_outline_crosses_a_calcification_however_close_they_lie():
     drawn = np.argwhere(np.array(image.constBits()).reshape(120, 120, 4)[..., 1] > 40)[:, ::-1] + 0.5
     gaps = np.linalg.norm(drawn[:, None] - centres, axis=2) - radii
     assert len(drawn) > 300 and gaps.min() > 2
+
+
+def test_a_lesson_carries_the_gallerys_cases_and_an_export_can_leave_them_out(marked, site):
+    marked.state.searching.set_options(top=1)
+    marked.settle()
+    lesson = Lesson.create("Gallery")
+    carried = lesson.carry(marked.findings, site)
+    step = Step((Pane("image"),), findings=carried)
+    lesson.save(replace(lesson.outline, steps=(step,)))
+    stored = Lesson(lesson.store).outline.steps[0].findings
+    assert [len(stored.nearest_of(kind)) for kind in ("malignant", "benign")] == [3, 3] and len(stored.further) == 5
+    assert all(n.case.id in lesson.cases and n.case.case_id.startswith("Case ") for n in stored.further)
+    assert len(_without(step, {carried.further[0].case.id}).findings.further) == 4

@@ -106,7 +106,9 @@ class ComparePanel(QWidget):
             title = outcome_text(case.labels.pathology).capitalize() if outcome else "Similar case"
             detail = "other view" if searching.selected_view else f"similarity {neighbour.similarity:.1f}"
             colour = theme.BADGES[case.labels.pathology].colour.lighter(120) if outcome else None
-            right = Side(state.pictures.picture(case.id), f"{title}{' (simulated)' * case.simulated}, {detail}", colour)
+            right = Side(
+                state.pictures.picture(case.id), f"{title}{' (simulated)' * case.simulated}", colour, detail=detail
+            )
         look, active = state.display.look, state.images.active
         grounds = searching.grounds if look.overlays and not searching.stale else None
         left = (

@@ -3,7 +3,7 @@
 from itertools import cycle
 
 import numpy as np
-from PySide6.QtCore import QEasingCurve, QEvent, QLineF, QPointF, QRect, QRectF, Qt, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRect, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QFont, QPainter
 
 from calcmap.core.arrays import Array
@@ -158,12 +158,11 @@ class SimilarMap(Board):
         tint = colour.darker(380)
         for first, second in region.links:
             one, other = grounds[first], grounds[second]
-            use_pen(painter, tint, 0.4 * one.width())
-            painter.drawLine(QLineF(one.center(), other.center()))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(tint)
+            start = QPointF(max(one.left(), other.left()), max(one.top(), other.top()))
+            end = QPointF(min(one.right(), other.right()), min(one.bottom(), other.bottom()))
+            painter.fillRect(QRectF(start, end).normalized().toAlignedRect(), tint)  # the gap between them
         for ground in grounds.values():
-            painter.drawRoundedRect(ground, 4, 4)
+            painter.fillRect(ground.toAlignedRect(), tint)
         card = self.cards[region.cases[0]]
         tile = to_screen.mapRect(card.square)
         line = QRectF(tile.left() - rim, tile.bottom() + card.caption + 1, tile.width() + 2 * rim, 0.85 * card.caption)

@@ -96,7 +96,7 @@ def _draw_caption(painter: QPainter, state: AppState, card: Card, area: QRectF, 
     if card.caption < _LEGIBLE_FROM:
         return
     use_font(painter, round(0.68 * card.caption), QFont.Weight.Normal if card.case else QFont.Weight.DemiBold)
-    metrics, size = painter.fontMetrics(), length_text(length_mm) if length_mm else ""
+    metrics, size = painter.fontMetrics(), length_text(length_mm) if length_mm else "no marks"
     # The size stays by the badge, or it would seem to belong to the next tile.
     first, second = (size, card.title) if card.case else (card.title, size)
     painter.setPen(theme.TEXT if card.case else theme.ACCENT)

@@ -27,6 +27,7 @@ class Side:
     caption: str = ""
     colour: QColor | None = None
     grounds: Grounds | None = None  # of a term, on this cluster
+    detail: str = ""  # follows the caption where there is room
 
 
 class PairView(QWidget):
@@ -133,4 +134,6 @@ class _Half(FittedSurface):
                 corner = QRectF(QPointF(), picture.locator.size().toSizeF() * min(area.height() / 420, 1))
                 corner.moveBottomRight(area.bottomRight())
                 painter.drawImage(corner, picture.locator)
-        draw_text(painter, inner, side.caption, colour=side.colour or theme.TEXT)
+        whole = ", ".join(filter(None, (side.caption, side.detail)))
+        fits = painter.fontMetrics().horizontalAdvance(whole) <= inner.width()
+        draw_text(painter, inner, whole if fits else side.caption, colour=side.colour or theme.TEXT)
