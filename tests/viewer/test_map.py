@@ -13,7 +13,7 @@ from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Pane, Step
 from calcmap.viewer.qt import polygon
 from calcmap.viewer.teaching.export import _without
-from calcmap.viewer.widgets.outlines import draw_outlines_apart
+from calcmap.viewer.widgets.outlines import draw_outlines
 from calcmap.viewer.widgets.painting import painting
 from support.driver import MIDDLE
 
@@ -141,7 +141,7 @@ def test_no_outline_crosses_a_calcification_however_close_they_lie():
     image.fill(0)
     with painting(image) as painter:
         shapes = [polygon(centre + radius * circle) for centre, radius in zip(centres, radii, strict=True)]
-        draw_outlines_apart(painter, QRectF(QPointF(), image.size().toSizeF()), shapes, QTransform())
+        draw_outlines(painter, QRectF(QPointF(), image.size().toSizeF()), shapes, QTransform())
     drawn = np.argwhere(np.array(image.constBits()).reshape(120, 120, 4)[..., 1] > 40)[:, ::-1] + 0.5
     gaps = np.linalg.norm(drawn[:, None] - centres, axis=2) - radii
     assert len(drawn) > 300 and gaps.min() > 2

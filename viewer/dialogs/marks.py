@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QPaintEvent, QTransform
+from PySide6.QtCore import QPointF, QRect, QRectF
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from calcmap.core.detection.imported import OtherScaleError, load_clusters
@@ -20,8 +20,8 @@ from calcmap.viewer.qt import polygon
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.widgets.basics import column, label, row, set_text
-from calcmap.viewer.widgets.painting import draw_outlines, painting
-from calcmap.viewer.widgets.plane import Plane
+from calcmap.viewer.widgets.fitted import FittedSurface
+from calcmap.viewer.widgets.outlines import draw_outlines
 
 
 def marks_filters() -> str:
@@ -76,7 +76,7 @@ class RescaleDialog(Dialog):
 
     def _show(self, clusters: tuple[Cluster, ...], problem: str = "") -> None:
         self.preview.clusters = clusters
-        self.preview.update()
+        self.preview.viewport().update()
         self.buttons.button(Button.Ok).setEnabled(bool(clusters))
         set_text(self.problem, problem)
 
@@ -84,25 +84,22 @@ class RescaleDialog(Dialog):
         self._state.marking.add(self._document, self.preview.clusters)
 
 
-class _Preview(Plane):
+class _Preview(FittedSurface):
+    """In the image's stored pixels."""
+
     def __init__(self, state: AppState, document: Document) -> None:
-        super().__init__(closest=40)
+        super().__init__((0.5, 40), ground=theme.BLACK)
         self._state, self._document, self._renderer = state, document, Renderer()
         self.clusters: tuple[Cluster, ...] = ()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def fit(self) -> tuple[QPointF, float]:
         image = self._document.image
-        fitted = (
-            QSizeF(image.columns, image.rows).scaled(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
-            * self.zoom
-        )
-        scale = fitted.width() / image.columns
-        to_screen = QTransform(
-            scale, 0, 0, scale, self.origin.x() - fitted.width() / 2, self.origin.y() - fitted.height() / 2
-        )
-        with painting(self) as painter:
-            painter.fillRect(self.rect(), theme.BLACK)
-            self._renderer.paint(painter, QRectF(self.rect()), self._document, to_screen, self._state.display.look)
-            for cluster in self.clusters:
-                draw_region(painter, cluster.region, to_screen, theme.ACCENT)
-                draw_outlines(painter, (polygon(c.outline) for c in cluster.calcifications), to_screen)
+        return QPointF(*image.bounds.centre), min(self.width() / image.columns, self.height() / image.rows)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        area, to_screen = QRectF(self.rect()), self.view.to_screen
+        self._renderer.paint(painter, area, self._document, to_screen, self._state.display.look)
+        for cluster in self.clusters:
+            draw_region(painter, cluster.region, to_screen, theme.ACCENT)
+        outlines = (polygon(c.outline) for cluster in self.clusters for c in cluster.calcifications)
+        draw_outlines(painter, area, outlines, to_screen)

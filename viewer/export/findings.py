@@ -25,6 +25,7 @@ from calcmap.viewer.qt import grey_image
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.pictures import CasePicture
 from calcmap.viewer.widgets.basics import column, label
+from calcmap.viewer.widgets.outlines import draw_outlines
 from calcmap.viewer.widgets.painting import draw_badge, draw_picture, draw_scale_bar, draw_text, painting, placing
 
 _COLUMNS, _MAP_SIDE, _GAP, _CAPTION, _FOOTER, _FINENESS = 5, 410, 8, 54, 52, 3
@@ -113,7 +114,9 @@ def _view_image(crop: Crop, title: str, size: QSizeF, scale: float) -> QImage:
     picture, field, inner = CasePicture.of(crop), field_of(crop.patch, crop.cluster), area.adjusted(7, 5, -7, -7)
     centre = QPointF(field.left + field.side / 2, field.top + field.side / 2)
     with painting(image) as painter:
-        draw_picture(painter, area, picture, placing(centre, scale, area.center()), True)
+        draw_picture(painter, area, picture, to_screen := placing(centre, scale, area.center()))
+        if picture.has_room_for_outlines(scale):
+            draw_outlines(painter, area, picture.outlines, to_screen)
         draw_scale_bar(painter, inner, scale)
         draw_text(painter, inner, title)
         if picture.locator:

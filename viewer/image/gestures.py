@@ -15,11 +15,10 @@ from calcmap.viewer.state import AppState
 from calcmap.viewer.state.display import Tool
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.viewport import to_millimetres
-from calcmap.viewer.widgets.surface import WHEEL_NOTCH, Button, View
+from calcmap.viewer.widgets.surface import WHEEL_NOTCH, WINDOW_DRAG_POINTS, Button, View
 
 Modifier = Qt.KeyboardModifier
 _SHAPES = {Tool.BOX: Shape.BOX, Tool.ELLIPSE: Shape.ELLIPSE, Tool.LASSO: Shape.LASSO}
-_WINDOW_DRAG_POINTS = 350  # moves the window by its width, or widens it by a factor of e
 
 
 def how_to_mark(tool: Tool) -> str:
@@ -102,7 +101,7 @@ class ImageView(View):
         if (window := document.current_window) and document.shown and not step.isNull():
             # Down is darker, whichever way the file's values run.
             darker = -1 if document.shown.frame.grey.inverted != document.inverted else 1
-            dragged = window.dragged(darker * step.y() / _WINDOW_DRAG_POINTS, math.exp(step.x() / _WINDOW_DRAG_POINTS))
+            dragged = window.dragged(darker * step.y() / WINDOW_DRAG_POINTS, math.exp(step.x() / WINDOW_DRAG_POINTS))
             self._state.viewport.set_window(document, dragged)
 
     def _finish(self, drag: Drag) -> None:

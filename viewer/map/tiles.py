@@ -14,7 +14,7 @@ from calcmap.viewer import theme
 from calcmap.viewer.qt import tooltip
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.pictures import CasePicture, Tile
-from calcmap.viewer.widgets.outlines import draw_outlines_apart
+from calcmap.viewer.widgets.outlines import draw_outlines
 from calcmap.viewer.widgets.painting import Align, draw_badge, draw_picture, draw_tile, placing, use_font
 
 CAPTION = 17  # points of one line
@@ -65,9 +65,9 @@ def draw_card(painter: QPainter, state: AppState, card: Card, area: QRectF, true
 def _draw_true_pixels(painter: QPainter, state: AppState, area: QRectF, picture: CasePicture, field: QRectF) -> None:
     look, scale = state.display.look, area.width() / field.width()
     to_screen = placing(field.center(), scale, area.center())
-    draw_picture(painter, area, picture, to_screen, outlines=False)
+    draw_picture(painter, area, picture, to_screen)
     if look.overlays and look.outlines and area.width() >= _OUTLINES_FROM and picture.has_room_for_outlines(scale):
-        draw_outlines_apart(painter, area.intersected(QRectF(painter.window())), picture.outlines, to_screen)
+        draw_outlines(painter, area.intersected(QRectF(painter.window())), picture.outlines, to_screen)
 
 
 def _draw_frame(painter: QPainter, state: AppState, card: Card, area: QRectF) -> None:

@@ -89,7 +89,7 @@ class _Drawing(FittedSurface):
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         area, to_screen = QRectF(self.rect()), self.view.to_screen
-        paint.draw_picture(painter, area, self._picture, to_screen, outlines=False)
+        paint.draw_picture(painter, area, self._picture, to_screen)
         paint.use_pen(painter, theme.ACCENT, 1.3)
         for line in self.lines:
             painter.drawPolyline(to_screen.map(polygon(line)))

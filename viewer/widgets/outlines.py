@@ -16,7 +16,7 @@ _GAP = 3.5  # points between a calcification and its line
 _DISC_BELOW = 8  # points; so small a shape cannot be seen, and a disc is far quicker to draw
 
 
-def draw_outlines_apart(
+def draw_outlines(
     painter: QPainter,
     area: QRectF,
     outlines: Iterable[QPolygonF],
@@ -68,10 +68,10 @@ def draw_grounds(
     spacing = picture.crop.patch.spacing
     from_pixels = QTransform.fromScale(spacing.x, spacing.y) * to_screen
     fitting, every = ((polygon(c.outline) for c in each.calcifications) for each in (grounds, picture.crop.cluster))
-    draw_outlines_apart(painter, area, fitting, from_pixels, theme.ACCENT, 1.6, every)
+    draw_outlines(painter, area, fitting, from_pixels, theme.ACCENT, 1.6, every)
     if not grounds.hull:
         return
-    draw_outlines_apart(painter, area, [polygon(grounds.hull)], from_pixels, theme.TEXT)
+    draw_outlines(painter, area, [polygon(grounds.hull)], from_pixels, theme.TEXT)
     # The greatest dimension is drawn beside the cluster, as through it the line would hide specks.
     start, end = (from_pixels.map(QPointF(*point)) for point in grounds.span)
     along = end - start

@@ -1,11 +1,11 @@
 """What the panes, the map and the PDF all draw."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPaintDevice, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QPaintDevice, QPainter, QPen, QTransform
 
 from calcmap.core.lexicon import Pathology
 from calcmap.viewer import theme
@@ -14,7 +14,6 @@ from calcmap.viewer.state.pictures import CasePicture, Tile
 Align = Qt.AlignmentFlag
 TOP_LEFT, TOP_RIGHT = Align.AlignTop | Align.AlignLeft, Align.AlignTop | Align.AlignRight
 BOTTOM_LEFT, BOTTOM_RIGHT = Align.AlignBottom | Align.AlignLeft, Align.AlignBottom | Align.AlignRight
-_OUTLINE_GAP = 3.0
 
 
 @contextmanager
@@ -97,37 +96,18 @@ def draw_badge(painter: QPainter, centre: QPointF, radius: float, pathology: Pat
             )
 
 
-def draw_outlines(
-    painter: QPainter, outlines: Iterable[QPolygonF], to_screen: QTransform, colour: QColor = theme.MARK
-) -> None:
-    """A little outside each calcification, as a line on its edge would hide the shape that is to be judged."""
-    use_pen(painter, QColor(colour.red(), colour.green(), colour.blue(), min(colour.alpha(), 190)), 1)
-    visible = QRectF(painter.window())
-    for outline in map(to_screen.map, outlines):
-        box = outline.boundingRect()
-        if not visible.intersects(box.adjusted(-1, -1, 1, 1)):
-            continue
-        if max(box.width(), box.height()) < 3:
-            painter.drawEllipse(box.center(), 3.6, 3.6)
-            continue
-        x, y = (1 + 2 * _OUTLINE_GAP / max(side, 1) for side in (box.width(), box.height()))
-        painter.drawPolygon(QTransform(x, 0, 0, y, box.center().x() * (1 - x), box.center().y() * (1 - y)).map(outline))
-
-
 def placing(centre_mm: QPointF, points_per_mm: float, at: QPointF) -> QTransform:
     """From a picture's millimetres to the screen."""
     origin = at - centre_mm * points_per_mm
     return QTransform(points_per_mm, 0, 0, points_per_mm, origin.x(), origin.y())
 
 
-def draw_picture(painter: QPainter, area: QRectF, picture: CasePicture, to_screen: QTransform, outlines: bool) -> None:
+def draw_picture(painter: QPainter, area: QRectF, picture: CasePicture, to_screen: QTransform) -> None:
     with saved(painter):
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         painter.fillRect(area, theme.BLACK)
         target = to_screen.mapRect(picture.extent)
         painter.drawImage(target, picture.image_for(target.width() * painter.device().devicePixelRatioF()))
-        if outlines:
-            draw_outlines(painter, picture.outlines, to_screen)
 
 
 def draw_tile(painter: QPainter, area: QRectF, tile: Tile | None) -> None:

@@ -14,11 +14,9 @@ from calcmap.viewer import theme
 from calcmap.viewer.state.pictures import CasePicture, Greys
 from calcmap.viewer.widgets.basics import row
 from calcmap.viewer.widgets.fitted import FittedSurface
-from calcmap.viewer.widgets.outlines import draw_grounds, draw_outlines_apart
+from calcmap.viewer.widgets.outlines import draw_grounds, draw_outlines
 from calcmap.viewer.widgets.painting import draw_scale_bar, draw_text
-from calcmap.viewer.widgets.surface import Button, View
-
-_WINDOW_DRAG_POINTS = 350  # moves the window by its width, or widens it by a factor of e
+from calcmap.viewer.widgets.surface import WINDOW_DRAG_POINTS, Button, View
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class PairView(QWidget):
         return width, height
 
     def _drag_window(self, step: QPointF) -> None:
-        greys, (right, down) = self.greys, (step / _WINDOW_DRAG_POINTS).toTuple()
+        greys, (right, down) = self.greys, (step / WINDOW_DRAG_POINTS).toTuple()
         darker = greys.darker + (-down if greys.inverted else down) * greys.wider
         self._show(Greys(darker, min(max(greys.wider * math.exp(right), 0.01), 100), greys.enhanced, greys.inverted))
 
@@ -128,7 +126,7 @@ class _Half(FittedSurface):
             if side.grounds:
                 draw_grounds(painter, area, side.grounds, picture, to_screen)
             elif self._pair.outlines and picture.has_room_for_outlines(scale):
-                draw_outlines_apart(painter, area, picture.outlines, to_screen)
+                draw_outlines(painter, area, picture.outlines, to_screen)
             draw_scale_bar(painter, inner, scale)
             if picture.locator:
                 corner = QRectF(QPointF(), picture.locator.size().toSizeF() * min(area.height() / 420, 1))

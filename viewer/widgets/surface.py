@@ -13,6 +13,7 @@ from calcmap.viewer import theme
 
 Button = Qt.MouseButton
 WHEEL_NOTCH = 120  # Qt's units for one notch of a wheel
+WINDOW_DRAG_POINTS = 350  # moves the window by its width, or widens it by a factor of e
 _ZOOM_PER_NOTCH = 1.2
 
 # By default pyqtgraph drops a move of the mouse that comes within 10 ms of the last, and may so lose a drag's end.
