@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QPointF
-from PySide6.QtGui import QImage, QPolygonF
+from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from calcmap.core.arrays import Array
 from calcmap.core.files.atomic import write_atomically
@@ -16,6 +16,11 @@ def grey_image(pixels: Array) -> QImage:
     """A copy of 8-bit pixels, which then owns its memory."""
     rows, columns = pixels.shape
     return QImage(np.ascontiguousarray(pixels).data, columns, rows, columns, QImage.Format.Format_Grayscale8).copy()
+
+
+def density(painter: QPainter) -> float:
+    """Pixels to a point where it draws. That is more than its widget's own, while a picture of the widget is made."""
+    return painter.paintEngine().paintDevice().devicePixelRatioF()
 
 
 def polygon(points: Array | tuple[Point, ...] | list[Point]) -> QPolygonF:

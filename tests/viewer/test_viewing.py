@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolBar
 
 from calcmap.core.api import Box, Spacing
 from calcmap.core.detection.proposals import Proposal
+from calcmap.viewer.export.pages import sharp_image
 from support.driver import MIDDLE, texts_in
 from support.images import labelled_film, save_dicom, save_study, save_view, speckled
 
@@ -175,3 +176,11 @@ def test_marks_show_on_the_brightest_and_the_darkest_tissue(launch, site, tmp_pa
     for left in (30, 300):
         x, y = app.on_screen(left, 130).toTuple()
         assert np.ptp(greys[y - 4 : y + 5, x + 5 : x + 50]) > 120
+
+
+def test_a_saved_picture_has_detail_that_the_screen_has_no_room_for(launch, site, tmp_path):
+    stripes = np.tile(np.arange(1800) // 2 % 2 * 4000, (1800, 1)).astype(np.uint16)
+    app = launch(site, [save_dicom(tmp_path / "a", stripes, WindowCenter=2000, WindowWidth=4000)])
+    assert app.greys()[300, 600:750].std() < 80
+    picture = sharp_image(app.workspace.images.hanging)
+    assert np.std([picture.pixelColor(x, 900).red() for x in range(1800, 2250)]) > 90

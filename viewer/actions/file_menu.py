@@ -105,7 +105,7 @@ def _offer_pdf(host: Host) -> None:
 
 def _save_picture(host: Host, part: QWidget, path: Path) -> None:
     state, private = host.state, host.state.display.look.private
-    state.display.set(private=True)
+    state.display.set(private=True, handles=False)
     picture = sharp_image(part, ratio=min(3.0, math.sqrt(_PICTURE_PIXELS / max(part.width() * part.height(), 1))))
-    state.display.set(private=private)
+    state.display.set(private=private, handles=True)
     state.save(path, lambda _: save_png(picture, path), note=", without patient details")

@@ -1,5 +1,6 @@
 """One hung image."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -78,6 +79,8 @@ class ImagePane(Surface):
     def _refresh(self) -> None:
         document = self.document
         shown = document if document and document.shown and not self._awaits_cover(document) else None
+        if not (document or self.view.document):  # a pane that is not in use
+            return
         if shown is not self.view.document:
             self.cancel_drag()
             self.view.document, self._held = shown, None
@@ -95,7 +98,9 @@ class ImagePane(Surface):
         if document := self.view.document:
             viewport = self._state.viewport
             self._image.setTransform(to_millimetres(document))
-            self.view.look_at(viewport.centre_mm(document, self.view.width()), viewport.scale)
+            centre, scale = viewport.centre_mm(document, self.view.width()), viewport.scale
+            if centre != self.view.centre or not math.isclose(scale, self.view.points_per_unit):
+                self.view.look_at(centre, scale)
             self._show_handles()
         self.viewport().update()
 
@@ -166,7 +171,7 @@ class ImagePane(Surface):
     def _hold_the_cluster(self) -> None:
         state, document = self._state, self.view.document
         cluster = document.cluster if document and document is state.images.active else None
-        editable = not state.marking.locked and state.display.look.tool is not Tool.RULER
+        editable = state.display.look.handles and not state.marking.locked and state.display.look.tool is not Tool.RULER
         if not (cluster and editable and cluster in self._clusters_in_sight()):
             self._held = None
         elif not (self.handles.dragged or state.marking.pending):  # or they would jump back until the edit is done
@@ -244,5 +249,6 @@ class ImagePane(Surface):
         with saved(painter):
             painter.setClipRect(glass)
             self._loupe.paint(painter, glass, document, magnified, self._state.display.look)
-        use_pen(painter, theme.DIM)
-        painter.drawRect(glass)
+        for colour, width in ((theme.BLACK, 3), (theme.TEXT, 1)):
+            use_pen(painter, colour, width)
+            painter.drawRect(glass)

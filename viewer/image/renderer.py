@@ -12,7 +12,7 @@ from calcmap.core.imaging.pyramid import Pyramid, enhanced
 from calcmap.core.imaging.shown import Cover
 from calcmap.core.opencv.filters import looked_up
 from calcmap.viewer import theme
-from calcmap.viewer.qt import polygon
+from calcmap.viewer.qt import density, polygon
 from calcmap.viewer.state.display import Look
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.viewport import pixel_mm
@@ -45,7 +45,7 @@ class Renderer:
         shown, window, image = document.shown, document.current_window, document.image
         if shown is None or window is None:
             return
-        ratio = painter.device().devicePixelRatioF()
+        ratio = density(painter)
         to_device = to_screen * QTransform.fromScale(ratio, ratio)
         extent = QRectF(-0.5, -0.5, image.columns, image.rows)
         pixels = to_device.mapRect(extent).intersected(QTransform.fromScale(ratio, ratio).mapRect(area)).toRect()
@@ -76,7 +76,7 @@ class Renderer:
     def _draw(self, painter: QPainter, pixels: QRect, table: Array) -> None:
         if table is not self._table:
             self._greys, self._table = looked_up(table, self._codes), table
-        width, ratio = pixels.width(), painter.device().devicePixelRatioF()
+        width, ratio = pixels.width(), density(painter)
         picture = QImage(self._greys.data, width, pixels.height(), width, QImage.Format.Format_Grayscale8)
         picture.setDevicePixelRatio(ratio)
         painter.drawImage(pixels.topLeft().toPointF() / ratio, picture)

@@ -22,6 +22,7 @@ class Look:
     tool: Tool = Tool.WINDOW
     overlays: bool = True
     outlines: bool = True
+    handles: bool = True  # on the chosen region; not in a saved picture
     loupe: bool = False
     atlas: bool = False  # in place of the map of similar cases
     gallery: bool = False  # likewise, unless the atlas is shown

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from calcmap.core.arrays import Array
+from calcmap.viewer.qt import density
 from calcmap.viewer.widgets.painting import saved
 
 _GAP_POINTS = 3.2
@@ -33,14 +34,14 @@ class Rings:
     def draw(self, painter: QPainter, to_screen: QTransform) -> None:
         """The paths are made again only when the zoom has changed by a step."""
         step = round(_ZOOMS_PER_DOUBLING * math.log2(math.sqrt(abs(to_screen.determinant()))))
-        if (wanted := (step, round(painter.device().devicePixelRatioF()))) != self._made_for:
+        if (wanted := (step, round(density(painter)))) != self._made_for:
             self._made_for, self._paths = wanted, self._make_paths(2 ** (-step / _ZOOMS_PER_DOUBLING), wanted[1])
         with saved(painter):
             painter.setTransform(to_screen, combine=True)
             for colour, path in self._paths:
                 painter.strokePath(path, QPen(colour, 0))
 
-    def _make_paths(self, point_mm: float, density: int) -> list[tuple[QColor, QPainterPath]]:
+    def _make_paths(self, point_mm: float, pixels_per_point: int) -> list[tuple[QColor, QPainterPath]]:
         """Qt draws hairlines many times faster than wider lines, so a dense screen gets several side by side."""
         drawn = self._clear_sides(_GAP_POINTS * point_mm)
 
@@ -48,7 +49,7 @@ class Rings:
             x, y = self._points((_GAP_POINTS + beyond_points) * point_mm)[chosen].reshape(-1, 2).T
             return QPainterPath(pg.arrayToQPath(x, y, connect=drawn[chosen].ravel(), finiteCheck=False))
 
-        lines = np.arange(density) / density if len(drawn) else ()
+        lines = np.arange(pixels_per_point) / pixels_per_point if len(drawn) else ()
         return [(_EDGE, path(1 + line, slice(None))) for line in lines] + [
             (QColor.fromRgba(colour), path(line, self._colours == colour))
             for colour in np.unique(self._colours).tolist()
