@@ -43,7 +43,7 @@ def variants(image, box):
     finer = cv2.resize(pixels, None, fx=1.5, fy=1.5, interpolation=cv2.INTER_CUBIC)
 
     def changed(values):
-        return from_array(np.clip(np.rint(values), 0, 65535).astype(np.uint16), "changed", spacing)
+        return from_array(np.clip(np.rint(values.astype(float)), 0, 65535).astype(np.uint16), "changed", spacing)
 
     jpeg = cv2.imencode(".jpg", pixels.astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 75])[1]
     return {

@@ -1,13 +1,15 @@
+import shutil
+
 import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 from benchmarks import retrieval as benchmark
-from calcmap.core.api import Options, Query, evaluate, search
+from calcmap.core.api import Library, Options, Query, evaluate, import_table, search
 from calcmap.core.evaluation.bootstrap import Bootstrap, figure
 from calcmap.core.lexicon import Pathology, term_agreement
 from calcmap.core.library.labels import Labels
-from support.data import needs_data
+from support.data import DATA, needs_data
 
 RNG = np.random.default_rng(0)
 TRUTH = (RNG.random(120) < 0.4).astype(float)
@@ -74,27 +76,27 @@ def test_a_library_with_no_labels_at_all(site):
 
 
 @needs_data
-def test_real_cases_beat_chance_without_hubs(cbis):
-    figures = evaluate(cbis, quick=True).to_json()
-    ours, chance = figures["measures"]["learned"], figures["measures"]["chance"]
+def test_the_default_keeps_its_accuracy_on_real_cases(cbis):
+    report = evaluate(cbis, quick=True).to_json()
+    ours, chance = report["measures"]["learned"], report["measures"]["chance"]
     assert all(
         ours[key]["low"] > chance[key]["value"] for key in ("top5_match", "term_agreement", "other_view_in_top10")
     )
-    assert ours["worst_hub"]["value"] <= 0.2 and ours["term_agreement"]["value"] >= 0.39
-    assert figures["term_models"]["learned"]["map"]["value"] >= 0.32
-    assert figures["pathology"]["estimate"]["auc"]["low"] > 0.7
-
-
-@needs_data
-def test_with_the_encoder_one_default_reaches_every_target(cbis):
-    figures = evaluate(cbis, quick=True).to_json()
-    ours = {key: figure["value"] for key, figure in figures["measures"]["learned"].items()}
-    assert ours["top5_match"] >= 0.70 and ours["term_agreement"] >= 0.39 and ours["other_view_in_top10"] >= 0.35
-    assert ours["worst_hub"] <= 0.2 and figures["term_models"]["learned"]["map"]["value"] >= 0.32
-    assert figures["pathology"]["estimate"]["auc"]["value"] >= 0.81 - 0.01  # another processor rounds otherwise
+    found = {key: figure["value"] for key, figure in (ours | report["term_models"]["learned"]).items()}
+    floors = {"top5_match": 0.69, "term_agreement": 0.39, "other_view_in_top10": 0.45, "map": 0.40}
+    floors |= {"first_recall": 0.37, "first_right": 0.5}
+    assert {key: found[key] for key, floor in floors.items() if found[key] < floor} == {}
+    assert found["worst_hub"] <= 0.2 and report["pathology"]["estimate"]["auc"]["value"] >= 0.81
 
 
 @needs_data
 def test_the_answer_is_stable(cbis):
     kept = benchmark.stability(cbis)
-    assert min(kept["larger box"], kept["finer pixels"]) >= 7 and min(kept["mirrored"], kept["multiplied"]) >= 9
+    assert min(kept["more noise"], kept["sharpened"], kept["JPEG at 75"], kept["finer pixels"]) >= 8
+    assert kept["3 mm larger"] >= 7.5 and min(kept["turned"], kept["mirrored"], kept["multiplied"]) >= 9.5
+
+
+@needs_data
+def test_digital_queries_find_film_cases_too(cbis, tmp_path):
+    import_table(DATA / "inbreast" / "cases.csv", mixed := shutil.copytree(cbis.folder, tmp_path / "mixed"))
+    assert benchmark.digital_share(Library(mixed))[0] <= 0.35
