@@ -142,9 +142,9 @@ def _write_neighbours(page: Page, library: Library, neighbours: Sequence[Neighbo
         page.text(textwrap.shorten(terms, 48, placeholder="…"), 7, False, INK, **place)
 
 
-def map_image(state: AppState, side: int = 760) -> QImage:
+def map_image(state: AppState, side: int = 580) -> QImage:
     whole = SimilarMap(state)
     whole.resize(side, side)
-    image = sharp_image(whole, 1.7)
+    image = sharp_image(whole, 2.2)
     whole.deleteLater()
     return image
