@@ -96,7 +96,7 @@ def library_of(count):
     return library
 
 
-class _Waiter:
+class Waiter:
     """What the driver needs of pytest-qt."""
 
     def waitUntil(self, ready, timeout=0):
@@ -109,7 +109,7 @@ class _Waiter:
 
 def window_on(library, size=(1920, 1080)):
     start_qt(offscreen=True)
-    app = Driver(_Waiter())
+    app = Driver(Waiter())
     app.window.resize(*size)
     app.state.libraries.set(library, library.snapshot())
     app.settle()

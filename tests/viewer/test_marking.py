@@ -1,4 +1,5 @@
 import hashlib
+import subprocess
 from dataclasses import astuple, replace
 from pathlib import Path
 
@@ -128,6 +129,11 @@ def test_views_are_linked_searched_together_and_linked_again_after_a_restart(lau
     alone = app.findings.to_json()
     app.menu("Same lesion as", "L CC, cluster 1")
     assert len(app.state.searching.answer.query.views) == 2 and app.findings.to_json() != alone
+    app.press("Ctrl+P")
+    app.push("Save")
+    app.name_file(tmp_path / "page")
+    listed = subprocess.run(["pdfimages", "-list", tmp_path / "page.pdf"], capture_output=True, text=True, check=True)
+    assert listed.stdout.count(" image ") == 1 + 2 + 10  # the map, both views and the neighbours
 
     again = launch(site, [tmp_path / "study"])
     again.click(again.workspace.images.panes[1], QPoint(5, 5))

@@ -13,19 +13,13 @@ from calcmap.viewer.findings.terms import TermList
 from calcmap.viewer.state import AppState
 from calcmap.viewer.widgets.basics import boxed, column, label, scrolled, set_text
 
-_HOW_TO = (
-    "Press B, or hold Shift, and drag a box round a cluster.\n\n"
-    "Click inside the box to add or remove a calcification.\n\n"
-    "Press F and CalcMap proposes clusters."
-)
-
 
 class FindingsPanel(QWidget):
     def __init__(self, state: AppState, get_real_cases: Callable[[], object] | None = None) -> None:
         super().__init__()
         self._state = state
         self.summary, self.recorded = label(role="strong", wrap=True), label(role="dim", wrap=True)
-        self.accepted, self.how_to = label(role="caution", wrap=True), label(role="dim", wrap=True)
+        self.accepted, self.advice = label(role="caution", wrap=True), label(wrap=True)
         self.morphology, self.distribution = (
             TermList(state, Axis.MORPHOLOGY, 4),
             TermList(state, Axis.DISTRIBUTION, 2),
@@ -41,7 +35,7 @@ class FindingsPanel(QWidget):
             self.summary,
             self.recorded,
             self.accepted,
-            self.how_to,
+            self.advice,
             self._answer,
             margin=9,
             gap=3,
@@ -70,7 +64,7 @@ class FindingsPanel(QWidget):
         terms = ", ".join(spoken(term.term) for term in cluster.terms) if cluster and reveals(Stage.TERMS) else ""
         set_text(self.accepted, terms and f"Described as {terms}")
         advice = empty.no_malignancy_because.removeprefix("No cluster here. ") if empty else ""
-        set_text(self.how_to, advice if cluster or state.marking.locked else _HOW_TO)
+        set_text(self.advice, advice)
 
         self._answer.setVisible(state.searching.findings is not None)
         if (findings := state.searching.findings) is None:
