@@ -57,12 +57,12 @@ def main(count):
         atlas.look_from((zoom, x + 0.003, y + 0.002))
         atlas.viewport().repaint()
 
-    def zoom_in(_):
-        atlas.view.zoom_by(1.01)
+    def turn_the_wheel(number):
+        atlas.view.zoom_by(1.2 if number % 6 < 3 else 1 / 1.2)
         atlas.viewport().repaint()
 
     for zoom in (1, 6, 30):
-        for name, frame in (("pan", pan), ("zoom", zoom_in)):
+        for name, frame in (("pan", pan), ("zoom", turn_the_wheel)):
             atlas.look_from((zoom, 0, 0))
             app.let_the_map_rest()
             report(f"{count:,} cases: atlas {name} frame at zoom {zoom}", timed(frame, 30))

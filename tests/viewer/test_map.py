@@ -12,6 +12,7 @@ from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Pane, Step
 from calcmap.viewer.qt import polygon
+from calcmap.viewer.state.pictures import Tile
 from calcmap.viewer.teaching.export import _without
 from calcmap.viewer.widgets.outlines import draw_outlines
 from calcmap.viewer.widgets.painting import painting
@@ -158,3 +159,13 @@ def test_a_lesson_carries_the_gallerys_cases_and_an_export_can_leave_them_out(ma
     assert [len(stored.nearest_of(kind)) for kind in ("malignant", "benign")] == [3, 3] and len(stored.further) == 5
     assert all(n.case.id in lesson.cases and n.case.case_id.startswith("Case ") for n in stored.further)
     assert len(_without(step, {carried.further[0].case.id}).findings.further) == 4
+
+
+def test_a_tile_too_small_for_its_cluster_shows_the_most_crowded_part_and_says_so(marked):
+    crop = marked.state.searching.answer.picture.crop
+    one, spacing = crop.cluster.calcifications[0], crop.patch.spacing
+    stray = replace(one, x=one.x + 400, outline=tuple((x + 400, y) for x, y in one.outline))
+    wide = replace(crop, cluster=crop.cluster.adding(stray))
+    tile = Tile.of(wide, 64, side_mm=20)
+    assert all(tile.field.contains(c.x * spacing.x, c.y * spacing.y) for c in crop.cluster.calcifications)
+    assert not tile.whole and Tile.of(wide, 64, side_mm=60).whole

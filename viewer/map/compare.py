@@ -118,7 +118,8 @@ class ComparePanel(QWidget):
         self.pair.show_pair(left, right, enhanced=look.enhanced, inverted=bool(active and active.inverted))
         self.numbers.show_sides(self.pair.sides)
 
-        different = neighbour.comparison.different if neighbour and not searching.selected_view else ()
+        both_marked = all(side.picture and side.picture.outlines for side in self.pair.sides)
+        different = neighbour.comparison.different if neighbour and both_marked and not searching.selected_view else ()
         set_text(self.different, f"This case: {'; '.join(different[:_MOST_PHRASES])}." if different else "")
         # A lesson's window has no room for these facts.
         facts = sorted(facts_of(state, case), key=case.case_id.__eq__) if case and not searching.frozen else []

@@ -15,7 +15,7 @@ from calcmap.viewer import theme
 from calcmap.viewer.widgets.painting import painting
 
 MARKER_SIDE = 8
-_MARKERS_UP_TO = 1_500
+_MARKERS_UP_TO = 800
 _SPECK = 2  # points
 _OUTCOMES = {outcome_text(pathology): pathology for pathology in (*Pathology, None)}
 _SYMBOLS = {0: "o", 4: "s", 6: "h"}  # by a badge's corners

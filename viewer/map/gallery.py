@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QPainter
 
+from calcmap.core.library.case import Case
 from calcmap.core.search.findings import GALLERY_CASES, GALLERY_KINDS, Neighbour
 from calcmap.core.search.wording import terms_text
 from calcmap.core.teaching.stages import Stage
@@ -41,6 +42,11 @@ def _plan(pane: QSizeF) -> _Plan:
         left, reach = (_GAP - GALLERY_CASES * pitch) / 2, (side + _TEXT) / 2
         tops, query = (-reach - side - _TEXT, reach + _HEADING), QRectF(-side / 2, -reach, side, side)
     return _Plan(query, [[QRectF(left + n * pitch, top, side, side) for n in range(GALLERY_CASES)] for top in tops])
+
+
+def _notes(case: Case, whole: bool) -> str:
+    notes = "Shown in part." * (not whole), "Simulated." * case.simulated, terms_text(case).capitalize()
+    return " ".join(filter(None, notes))
 
 
 class Gallery(Board):
@@ -89,7 +95,7 @@ class Gallery(Board):
                 neighbour.case,
                 neighbour,
                 f"similarity {neighbour.similarity:.1f}",
-                ("Simulated: " * neighbour.case.simulated + terms_text(neighbour.case)).capitalize(),
+                _notes(neighbour.case, of_case[neighbour.case.id].whole),
                 tile=of_case[neighbour.case.id],
                 halo=self.halo_of(neighbour),
                 opacity=self.opacity_of(neighbour),

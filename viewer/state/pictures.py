@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 from PySide6.QtGui import QImage, QPolygonF
 
@@ -31,24 +32,27 @@ _BATCH = 12
 _BYTES_PER_PIXEL = 5  # of the levels, the picture, its halves and the tile
 _TILE_SIDE, _SIDE_STEP = 288, 64
 _OUTLINES_APART = 9  # points between one calcification and the next
+_WIDEST_FIELD = 1.75  # times the query's; or one large case would make specks of all the others
 _MOST_THUMBNAILS = 1_000
 
 
 class Tile:
     """A cluster with its background flattened."""
 
-    def __init__(self, pixels: Array, field: QRectF | None = None) -> None:
+    def __init__(self, pixels: Array, field: QRectF | None = None, whole: bool = True) -> None:
         self.field = field or QRectF()  # in the millimetres of its picture; a thumbnail does not know it
+        self.whole = whole  # no calcification lies outside it
         self._pixels = pixels
         self._images: dict[int, QImage] = {}
 
     @classmethod
     def of(cls, crop: Crop, side_px: int, side_mm: float | None = None) -> Self:
-        own = field_of(crop.patch, crop.cluster)
-        margin = (side_mm - own.side) / 2 if side_mm else 0
-        field = FieldOfView(own.left - margin, own.top - margin, own.side + 2 * margin)
-        pixels = draw_tile(crop.patch, crop.cluster, side_px, field)
-        return cls(pixels, QRectF(field.left, field.top, field.side, field.side))
+        field = field_of(crop.patch, crop.cluster)
+        if side_mm is not None:
+            field = _resized(field, crop, side_mm)
+        area = QRectF(field.left, field.top, field.side, field.side)
+        whole = all(area.contains(x, y) for x, y in _centres_mm(crop).tolist())
+        return cls(draw_tile(crop.patch, crop.cluster, side_px, field), area, whole)
 
     def image(self, side_px: int) -> QImage:
         """No larger than this. Qt's own shrinking would lose the specks."""
@@ -57,6 +61,23 @@ class Tile:
             self._images = dict(list(self._images.items())[-1:])  # the map and a list may both be showing it
             self._images[side_px] = grey_image(shrunk_tile(self._pixels, side_px))
         return self._images[side_px]
+
+
+def _centres_mm(crop: Crop) -> Array:
+    spacing = crop.patch.spacing
+    return np.reshape([(c.x * spacing.x, c.y * spacing.y) for c in crop.cluster.calcifications], (-1, 2))
+
+
+def _resized(field: FieldOfView, crop: Crop, side_mm: float) -> FieldOfView:
+    """About its middle; or, if it becomes too small for the cluster, about the most crowded part."""
+    centre, points = np.array([field.left, field.top]) + field.side / 2, _centres_mm(crop)
+    if side_mm < field.side and len(points):
+        tried = np.vstack([centre, points[:: 1 + len(points) // 200]])
+        near = np.abs(tried[:, None] - points).max(axis=2) < 0.45 * side_mm
+        held = points[near[near.sum(axis=1).argmax()]]
+        centre = (held.min(axis=0) + held.max(axis=0)) / 2
+    left, top = (centre - side_mm / 2).tolist()
+    return FieldOfView(left, top, side_mm)
 
 
 @dataclass(frozen=True)
@@ -163,7 +184,7 @@ class Pictures(QObject):
         return self._cases.get(case)
 
     def at_one_scale(self, query: CasePicture, cases: Sequence[int], side_px: float) -> OneScale | None:
-        """Tiles that all span as many millimetres as the largest cluster needs, to be drawn about so large."""
+        """Tiles that all span as many millimetres, to be drawn about so large."""
         subject, side = (query, tuple(cases)), _SIDE_STEP * math.ceil(side_px / _SIDE_STEP)
         if (source := self._source) and self._scaled_for != (subject, side):
             self._scaled = self._scaled if self._scaled_for[0] == subject else None
@@ -251,6 +272,7 @@ def _read(source: CaseFile, case: int) -> CasePicture | None:
 
 def _at_one_scale(source: CaseFile, query: Crop, cases: Sequence[int], side_px: int) -> OneScale:
     crops = {case: crop for case in cases if (crop := _crop(source, case))}
-    side_mm = max(field_of(crop.patch, crop.cluster).side for crop in (query, *crops.values()))
+    sides = [field_of(crop.patch, crop.cluster).side for crop in (query, *crops.values())]
+    side_mm = min(max(sides), _WIDEST_FIELD * sides[0])
     tiles = {case: Tile.of(crop, side_px, side_mm) for case, crop in crops.items()}
     return Tile.of(query, side_px, side_mm), tiles

@@ -65,6 +65,11 @@ class PairView(QWidget):
         )
         return width, height
 
+    def shows_outlines(self, points_per_mm: float) -> bool:
+        """On both sides or on neither, or one cluster would seem to have no marks."""
+        pictures = (side.picture for side in self.sides if side.picture)
+        return self.outlines and all(picture.has_room_for_outlines(points_per_mm) for picture in pictures)
+
     def _drag_window(self, step: QPointF) -> None:
         greys, (right, down) = self.greys, (step / WINDOW_DRAG_POINTS).toTuple()
         darker = greys.darker + (-down if greys.inverted else down) * greys.wider
@@ -125,7 +130,7 @@ class _Half(FittedSurface):
             to_screen = QTransform.fromTranslate(-centre.x(), -centre.y()) * self.view.to_screen
             if side.grounds:
                 draw_grounds(painter, area, side.grounds, picture, to_screen)
-            elif self._pair.outlines and picture.has_room_for_outlines(scale):
+            elif self._pair.shows_outlines(scale):
                 draw_outlines(painter, area, picture.outlines, to_screen)
             draw_scale_bar(painter, inner, scale)
             if picture.locator:
