@@ -52,6 +52,8 @@ def save_screenshot(
         if state.searching.answer is None:
             raise CalcMapError(state.searching.obstacle or state.notices.text)
         state.viewport.show_box(state.images.documents[0], cluster.box, room=6)
+        glide = window.workspace.map.similar.glide
+        glide.setCurrentTime(glide.duration())
         for _ in range(options.top + 2):  # each drawing asks for the sharp pictures that it lacks
             picture = window.grab()
             if state.worker.idle:

@@ -96,7 +96,8 @@ def test_the_gallery_finds_a_kind_that_the_map_lacks_and_keeps_outcomes_hidden(m
     assert marked.state.searching.selected is cards[1].neighbour
 
     marked.state.display.set(stage=Stage.NEIGHBOURS)
-    assert not gallery.cards and "Malignant" not in marked.workspace.map.compare.pair.sides[1].caption
+    assert not (gallery.cards or gallery.isVisible()) and marked.map.isVisible()
+    assert "Malignant" not in marked.workspace.map.compare.pair.sides[1].caption
 
 
 def test_the_comparison_pairs_numbers_and_is_windowed_enhanced_and_inverted(marked):

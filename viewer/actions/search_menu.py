@@ -4,6 +4,7 @@ from functools import partial
 
 from calcmap.core.annotation import TERM_MODELS
 from calcmap.core.similarity import MEASURES
+from calcmap.core.teaching.stages import Stage
 from calcmap.viewer.actions.host import Host
 from calcmap.viewer.actions.model import Action, Choices, MenuEntry
 from calcmap.viewer.actions.view_menus import switch
@@ -20,7 +21,11 @@ def search_menu(host: Host) -> list[MenuEntry]:
     return [
         switch(state, "Atlas of the whole library", "atlas", "A", "atlas"),
         Action(
-            "Gallery of malignant and benign cases", display.toggle_gallery, "G", checked=lambda: display.shows_gallery
+            "Gallery of malignant and benign cases",
+            display.toggle_gallery,
+            "G",
+            enabled=lambda: display.reveals(Stage.PATHOLOGY),
+            checked=lambda: display.shows_gallery,
         ),
         switch(state, "True pixels on the tiles", "true_pixels", "U"),
         switch(state, "Prevailing terms on the map", "term_regions", "K"),

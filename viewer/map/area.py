@@ -85,7 +85,7 @@ class MapArea(QSplitter):
         )
 
     def _status(self) -> str:
-        state, findings = self._state, self._state.searching.findings
+        state = self._state
         if state.display.look.atlas:
             if not ((atlas := state.atlas.atlas) and (snapshot := state.libraries.snapshot)):
                 return ""
@@ -93,7 +93,7 @@ class MapArea(QSplitter):
             return (
                 f"{'Simulated · ' * snapshot.simulated}By appearance alone · stress {atlas.plane.stress:.2f} · {kept} "
             )
-        return "Updating… " if state.searching.stale else "Simulated cases " if findings and findings.simulated else ""
+        return "Updating… " if state.searching.stale else ""
 
     def _show_status(self) -> None:
         self.status.setText(self._status())
@@ -120,6 +120,7 @@ class MapArea(QSplitter):
         shown = 2 if on_atlas else int(self._state.display.shows_gallery)
         for number, tab in enumerate(self.tabs):
             tab.setChecked(number == shown)
+        self.tabs[1].setEnabled(self._state.display.reveals(Stage.PATHOLOGY))
         self.tabs[-1].setVisible(self._controls)
         self.maps.setCurrentIndex(shown)
         self._show_below()

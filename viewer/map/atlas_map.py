@@ -126,6 +126,7 @@ class AtlasMap(Board):
                     Card(
                         square(QPointF(*atlas.plane.places[row].tolist()), side),
                         case,
+                        title="Simulated" * case.simulated,
                         frame=group_colour(state.grouping.names[group], group),
                         halo=theme.LIT if chosen and len(state.chosen) == 1 else None,
                         opacity=1 if chosen or len(state.chosen) < 2 else _DIMMED,

@@ -8,7 +8,6 @@ from PySide6.QtGui import QFont, QPainter
 from calcmap.core.library.case import Case
 from calcmap.core.search.findings import GALLERY_CASES, GALLERY_KINDS, Neighbour
 from calcmap.core.search.wording import terms_text
-from calcmap.core.teaching.stages import Stage
 from calcmap.viewer import theme
 from calcmap.viewer.map.board import Board
 from calcmap.viewer.map.tiles import CAPTION, Card
@@ -71,9 +70,6 @@ class Gallery(Board):
     def _deal(self) -> None:
         state, answer = self.state, self.state.searching.answer
         self._kinds, self._field_mm = {}, 0.0
-        if not state.display.reveals(Stage.PATHOLOGY):  # a case's row is its outcome
-            self.show_cards([], "The gallery sorts cases by outcome, and outcomes are not revealed yet.")
-            return
         if answer is None or not state.display.shows_gallery:
             self.show_cards([], state.searching.obstacle or "Searching…")
             return

@@ -12,13 +12,14 @@ from calcmap.viewer.widgets.painting import Align, draw_badge, saved, use_font, 
 
 RING = QColor("#56606a")
 _LINE, _LETTERS, _SYMBOL, _BETWEEN = 18, 11, 17, 14
-Symbol = Pathology | QColor | None  # an outcome's badge, or the colour of the ring or of a frame
+Symbol = Pathology | QColor | None  # an outcome's badge, or the colour of the ring, of a frame or of a caution
 Entry = tuple[Symbol, str]
 
 
-def legend_entries(outcomes: Collection[Pathology | None], ring_cases: int = 0, compared: bool = False) -> list[Entry]:
-    badges: list[Entry] = [(each, outcome_text(each).capitalize()) for each in theme.BADGES if each in outcomes]
-    return badges + [(RING, f"The {ring_cases} most alike")] * bool(ring_cases) + [(theme.LIT, "Compared")] * compared
+def legend_entries(outcomes: Collection[Pathology | None], ring_cases: int, simulated: bool) -> list[Entry]:
+    entries: list[Entry] = [(each, outcome_text(each).capitalize()) for each in theme.BADGES if each in outcomes]
+    entries += [(RING, f"The {ring_cases} most alike")] * bool(ring_cases) + [(theme.LIT, "Compared")]
+    return entries + [(theme.ACCENT, "Simulated cases")] * simulated
 
 
 def legend_height(entries: Sequence[Entry], width: float) -> float:
@@ -38,10 +39,10 @@ def draw_legend(painter: QPainter, area: QRectF, entries: Sequence[Entry], ink: 
             elif symbol == RING:
                 use_pen(painter, RING.lighter(130), 1.3)
                 painter.drawEllipse(centre, 6, 6)
-            else:
+            elif symbol != theme.ACCENT:
                 use_pen(painter, symbol, 1.5)
                 painter.drawRect(QRectF(centre, centre).adjusted(-5, -5, 5, 5))
-            painter.setPen(ink)
+            painter.setPen(theme.ACCENT if symbol is theme.ACCENT else ink)
             painter.drawText(cell.adjusted(_SYMBOL, 0, _BETWEEN, 0), int(Align.AlignVCenter), text)
 
 

@@ -132,7 +132,9 @@ class SimilarMap(Board):
         return "No case passes the filters." if self._findings else self.state.searching.obstacle or "Searching…"
 
     def _entries(self, outcomes: bool, ring_cases: int) -> list[Entry]:
-        return legend_entries({n.case.labels.pathology for n in self._neighbours if outcomes}, ring_cases, True)
+        cases = [neighbour.case for neighbour in self._neighbours]
+        shown = {case.labels.pathology for case in cases if outcomes}
+        return legend_entries(shown, ring_cases, any(case.simulated for case in cases))
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         super().drawBackground(painter, rect)

@@ -86,7 +86,7 @@ def _draw_frame(painter: QPainter, state: AppState, card: Card, area: QRectF) ->
 
 def _draw_caption(painter: QPainter, state: AppState, card: Card, area: QRectF, length_mm: float | None) -> None:
     line = QRectF(area.left(), area.bottom() + 2, area.width(), card.caption - 1)
-    below = QRectF(line.left(), line.bottom(), line.width(), 2 * CAPTION)
+    below = QRectF(line.left(), line.bottom(), line.width(), 0)
     if card.backed:
         painter.fillRect(line.adjusted(-1, 0, 1, 0), theme.CANVAS)
     if card.case and state.display.reveals(Stage.PATHOLOGY):
@@ -106,6 +106,7 @@ def _draw_caption(painter: QPainter, state: AppState, card: Card, area: QRectF, 
         painter.drawText(line.adjusted(0, 0, -2, 0), int(Align.AlignVCenter | Align.AlignRight), second)
     if card.notes:
         text = metrics.elidedText(card.notes, Qt.TextElideMode.ElideRight, round(1.7 * below.width()))
+        below.setHeight(2 * metrics.lineSpacing())
         painter.drawText(below, int(Qt.TextFlag.TextWordWrap), text)
 
 

@@ -46,7 +46,8 @@ class Display(QObject):
 
     @property
     def shows_gallery(self) -> bool:
-        return self.look.gallery and not self.look.atlas
+        """Never before the outcomes are revealed, as it sorts the cases by them."""
+        return self.look.gallery and not self.look.atlas and self.reveals(Stage.PATHOLOGY)
 
     def toggle_gallery(self) -> None:
         self.set(gallery=not self.shows_gallery, atlas=False)
