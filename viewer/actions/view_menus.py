@@ -173,11 +173,11 @@ def _hangs(state: AppState, count: int) -> bool:
 
 def _one_to_one(host: Host) -> None:
     if document := host.state.images.active:
-        host.state.viewport.zoom_to(1 / (pixel_mm(document)[0] * host.window.devicePixelRatioF()))
+        host.state.viewport.zoom_to(1 / (pixel_mm(document)[0] * host.workspace.images.devicePixelRatioF()))
 
 
 def _true_size(host: Host) -> None:
-    host.state.viewport.zoom_to(host.window.screen().physicalDotsPerInch() / _MM_PER_INCH)
+    host.state.viewport.zoom_to(host.workspace.images.screen().physicalDotsPerInch() / _MM_PER_INCH)
     host.state.notices.tell("True size rests on the size that the screen reports. Hold a ruler to the scale bar once.")
 
 

@@ -17,7 +17,7 @@ _LAYOUT_PIXEL_MM = 0.1
 # Scales are in points to a millimetre.
 _LARGEST_SCALE = 400.0
 OUTLINES_FROM = 5.0  # further out, the outlines would bury the cluster
-_CLOSE_ENOUGH = 9.0  # single calcifications can be told apart, and the breast round them is still in sight
+_CLOSE_ENOUGH = 9.0, 13.0  # single calcifications can be told apart, and the breast round them is still in sight
 
 Lesion = Sequence[tuple[Document, Box]]  # where it lies in each of its views
 
@@ -129,7 +129,8 @@ class Viewport(QObject):
     def approach(self, lesion: Lesion) -> None:
         """Show all of it, near enough for its outlines. It stays in sight while the panes change their size."""
         chosen = self.chosen_zoom
-        scale = min(max(chosen or 0, _CLOSE_ENOUGH), *(self._scale_for(*view) / 1.15 for view in lesion))
+        filling = min(self._scale_for(*view) for view in lesion)
+        scale = min(max(chosen or 0, float(np.clip(filling / 2, *_CLOSE_ENOUGH))), filling / 1.15)
         self.zoom = scale if scale > self._fitting_scale else None
         for document, box in lesion:
             document.centre = self._centre_near(document, box) if self.zoom else None

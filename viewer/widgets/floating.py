@@ -1,10 +1,12 @@
 """One part of the main window in a window of its own, as for a second monitor."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QScreen
 from PySide6.QtWidgets import QWidget
 
 from calcmap.viewer.widgets.basics import column
+
+_MARGINS = 20, 60, -20, -20  # room for the title bar
 
 
 def _name(screen: QScreen) -> str:
@@ -19,11 +21,12 @@ class FloatingWindow(QWidget):
         super().__init__(main, Qt.WindowType.Window)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)  # it comes and goes with its content
+        here = QRect(content.mapToGlobal(QPoint()), content.size())
         self.setLayout(column(content))
         self.addActions(main.actions())  # so that the keys work here too
         other = next((screen for screen in QGuiApplication.screens() if screen is not main.screen()), None)
-        room = (other or main.screen()).availableGeometry()
-        self.setGeometry(room.adjusted(room.width() // 3, room.height() // 8, -room.width() // 20, -room.height() // 8))
+        room = (other or main.screen()).availableGeometry().adjusted(*_MARGINS)
+        self.setGeometry(room if other or not room.intersects(here) else here & room)
         if other:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         application = QGuiApplication.instance()
