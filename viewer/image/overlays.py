@@ -100,6 +100,8 @@ def _rings_of(cluster: Cluster, hidden: tuple[Box, ...], pixel_size: Point, is_q
 
 def _draw_names(painter: QPainter, area: QRectF, names: list[_Name], rightwards: bool) -> None:
     """Each at a corner of its region: in sight, off other names and regions, and away from the pane's own text."""
+    if not names:
+        return
     taken: list[QRectF] = []
     regions = [bounds for _, bounds, _ in names if bounds.intersects(area)]
     with saved(painter):

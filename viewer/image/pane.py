@@ -89,6 +89,7 @@ class ImagePane(Surface):
         self._place_targets()
         self._follow_viewport()
         self._hold_the_cluster()
+        self.viewport().update()
 
     def _awaits_cover(self, document: Document) -> bool:
         """The boxes that the user has drawn over names arrive with the image's saved marks."""
@@ -102,7 +103,7 @@ class ImagePane(Surface):
             if centre != self.view.centre or not math.isclose(scale, self.view.points_per_unit):
                 self.view.look_at(centre, scale)
             self._show_handles()
-        self.viewport().update()
+            self.viewport().update()
 
     # The marks under the mouse
 

@@ -150,8 +150,8 @@ class Images(QObject):
         return self.document_of(prior) if prior else None
 
     def is_prior(self, document: Document) -> bool:
-        day = document.image.visit.day
-        return bool(day and any((other.image.visit.day or day) > day for other in self.same_patient(document)))
+        visit, others = document.image.visit, (other.image.visit for other in self.documents)
+        return any(visit.day and each.day and each.day > visit.day and each.patient == visit.patient for each in others)
 
     def hang_with_prior(self) -> None:
         if self.active and (prior := self.prior):
