@@ -45,7 +45,8 @@ def test_a_real_mammogram_against_real_cases(launch, cbis):
     app.settle()
     app.let_the_map_rest()
     assert f"{app.findings.malignancy.malignant} of 10" in texts_in(app.workspace.findings)
-    assert app.greys(app.map)[app.map.tile(app.findings.neighbours[7]).center().toPoint().toTuple()[::-1]] > 20
+    x0, y0, x1, y1 = app.map.tile(app.findings.neighbours[7]).toRect().getCoords()
+    assert app.greys(app.map)[y0 + 2 : y1 - 2, x0 + 2 : x1 - 2].max() > 100
 
 
 def test_the_first_start_ends_on_the_sample_and_the_next_on_the_start_screen(launch, tmp_path):
@@ -160,8 +161,9 @@ def test_a_term_lights_up_its_cases_and_refining_leaves_the_count(marked):
     unlit = marked.greys(marked.map)
     marked.click(row, QPoint(10, 8))
     for neighbour in marked.findings.neighbours:
-        at = marked.map.tile(neighbour).center().toPoint().toTuple()[::-1]
-        assert (marked.greys(marked.map)[at] == unlit[at]) == (row.term.term in neighbour.case.labels.terms)
+        x0, y0, x1, y1 = marked.map.tile(neighbour).toRect().getCoords()
+        at = np.s_[y0:y1, x0:x1]
+        assert (marked.greys(marked.map)[at].max() == unlit[at].max()) == (row.term.term in neighbour.case.labels.terms)
 
     first = marked.findings.neighbours[0]
     marked.push("Less like this")
