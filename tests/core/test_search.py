@@ -97,7 +97,7 @@ def test_when_a_figure_is_given(site):
     strange = replace(features, measurements=features.measurements * 0 + 60, encodings=features.encodings * -9)
     for change, reason in (
         ({"acquisitions": (Acquisition.FILM,)}, "10 other patients with film images"),
-        ({"acquisitions": (None,)}, "not known"),
+        ({"acquisitions": (None,)}, "until you say whether"),
         ({"views": (Description(strange, familiar.views[0].textures),)}, "unlike every case"),
         ({"holds_a_cluster": False}, "No cluster here"),
         ({"simulated": True}, "is simulated"),
