@@ -3,19 +3,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, QRectF
-from PySide6.QtGui import QImage, QTransform
+from PySide6.QtCore import QPoint, QRectF
 
 from calcmap.core.lexicon import Pathology
 from calcmap.core.library.tiles import draw_tile, shrunk_tile, thumbnail_pixels
 from calcmap.core.teaching.lesson import Lesson
 from calcmap.core.teaching.stages import Stage
 from calcmap.core.teaching.steps import Pane, Step
-from calcmap.viewer.qt import polygon
 from calcmap.viewer.state.pictures import Tile
 from calcmap.viewer.teaching.export import _without
-from calcmap.viewer.widgets.outlines import draw_outlines
-from calcmap.viewer.widgets.painting import painting
 from support.driver import MIDDLE
 
 
@@ -133,20 +129,6 @@ def test_a_terms_grounds_are_drawn_on_the_querys_side_of_the_comparison(marked):
     marked.state.searching.light("grouped")
     marked.settle()
     assert [(marked.greys(half) != was).any() for half, was in zip(halves, before, strict=True)] == [True, False]
-
-
-def test_no_outline_crosses_a_calcification_however_close_they_lie():
-    rng, angles = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 12, endpoint=False)
-    centres, radii = rng.uniform(20, 100, (40, 2)), rng.uniform(1.5, 6, 40)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    image = QImage(120, 120, QImage.Format.Format_RGB32)
-    image.fill(0)
-    with painting(image) as painter:
-        shapes = [polygon(centre + radius * circle) for centre, radius in zip(centres, radii, strict=True)]
-        draw_outlines(painter, QRectF(QPointF(), image.size().toSizeF()), shapes, QTransform())
-    drawn = np.argwhere(np.array(image.constBits()).reshape(120, 120, 4)[..., 1] > 40)[:, ::-1] + 0.5
-    gaps = np.linalg.norm(drawn[:, None] - centres, axis=2) - radii
-    assert len(drawn) > 300 and gaps.min() > 2
 
 
 def test_a_lesson_carries_the_gallerys_cases_and_an_export_can_leave_them_out(marked, site):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
@@ -16,12 +17,11 @@ from calcmap.viewer.dialogs.base import Button, Dialog
 from calcmap.viewer.faults import message_for
 from calcmap.viewer.image.overlays import draw_region
 from calcmap.viewer.image.renderer import Renderer
-from calcmap.viewer.qt import polygon
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.widgets.basics import column, label, row, set_text
 from calcmap.viewer.widgets.fitted import FittedSurface
-from calcmap.viewer.widgets.outlines import draw_outlines
+from calcmap.viewer.widgets.rings import Rings
 
 
 def marks_filters() -> str:
@@ -101,5 +101,5 @@ class _Preview(FittedSurface):
         self._renderer.paint(painter, area, self._document, to_screen, self._state.display.look)
         for cluster in self.clusters:
             draw_region(painter, cluster.region, to_screen, theme.ACCENT)
-        outlines = (polygon(c.outline) for cluster in self.clusters for c in cluster.calcifications)
-        draw_outlines(painter, area, outlines, to_screen)
+        outlines = [np.array(c.outline) for cluster in self.clusters for c in cluster.calcifications]
+        Rings(outlines, [theme.MARK] * len(outlines)).draw(painter, to_screen)

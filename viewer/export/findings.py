@@ -116,7 +116,7 @@ def _view_image(crop: Crop, title: str, size: QSizeF, scale: float) -> QImage:
     with painting(image) as painter:
         draw_picture(painter, area, picture, to_screen := placing(centre, scale, area.center()))
         if picture.has_room_for_outlines(scale):
-            draw_outlines(painter, area, picture.outlines, to_screen)
+            draw_outlines(painter, area, picture, to_screen)
         draw_scale_bar(painter, inner, scale)
         draw_text(painter, inner, title)
         if picture.locator:

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
-from calcmap.core.annotation.grounds import Grounds
 from calcmap.core.imaging.erasure import text_boxes
 from calcmap.core.imaging.geometry import Box, Point
 from calcmap.core.marks.model import Cluster, Region
@@ -16,6 +15,7 @@ from calcmap.viewer.qt import polygon
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.document import Document
 from calcmap.viewer.state.viewport import OUTLINES_FROM, pixel_mm
+from calcmap.viewer.widgets.outlines import draw_grounds
 from calcmap.viewer.widgets.painting import draw_text, saved, use_pen
 from calcmap.viewer.widgets.rings import Rings
 
@@ -67,7 +67,9 @@ class MarkPainter:
         if state.display.reveals(Stage.CALCIFICATIONS):
             names += self._draw_clusters(painter, document, to_screen)
         if document is state.images.active and state.searching.grounds and state.display.reveals(Stage.TERMS):
-            _draw_grounds(painter, document, state.searching.grounds, to_screen)
+            size = pixel_mm(document)
+            from_mm = QTransform.fromScale(1 / size[0], 1 / size[1]) * to_screen
+            draw_grounds(painter, state.searching.grounds, size, from_mm)
         _draw_names(painter, area, names, rightwards=document.image.side == "R")
 
     def _draw_clusters(self, painter: QPainter, document: Document, to_screen: QTransform) -> list[_Name]:
@@ -76,6 +78,7 @@ class MarkPainter:
             return []
         searched = [cluster for _, cluster in state.marking.linked(state.images.active)] if state.images.active else []
         hidden, size = text_boxes(document.image, shown.frame) if look.private else (), pixel_mm(document)
+        explained = document is state.images.active and state.searching.grounds and state.display.reveals(Stage.TERMS)
         known, self._rings = self._rings, {}
         for number, cluster in enumerate(document.clusters, start=1):
             if cluster.frame != shown.index:
@@ -85,7 +88,7 @@ class MarkPainter:
             bounds = draw_region(painter, cluster.region, to_screen, colour)
             name = f"{'Cluster ' * (bounds.width() >= _WORD_FROM_POINTS)}{number}" * (len(document.clusters) > 1)
             names.append(((name + " linked" * (is_query and len(searched) > 1)).strip(), bounds, colour))
-            if look.outlines and state.viewport.scale >= OUTLINES_FROM:
+            if look.outlines and state.viewport.scale >= OUTLINES_FROM and not (is_query and explained):
                 key = id(cluster), is_query, hidden, size  # the cluster is kept too, so that its id stays its own
                 self._rings[key] = known.get(key) or (cluster, _rings_of(cluster, hidden, size, is_query))
                 self._rings[key][1].draw(painter, QTransform.fromScale(1 / size[0], 1 / size[1]) * to_screen)
@@ -129,15 +132,3 @@ def _draw_names(painter: QPainter, area: QRectF, names: list[_Name], rightwards:
             painter.drawRoundedRect(place, 3, 3)
             painter.setPen(theme.BLACK)
             painter.drawText(place, int(Qt.AlignmentFlag.AlignCenter), text)
-
-
-def _draw_grounds(painter: QPainter, document: Document, grounds: Grounds, to_screen: QTransform) -> None:
-    for colour, width in ((_EDGE, 3.6), (theme.ACCENT, 1.6)):
-        use_pen(painter, colour, width)
-        for calcification in grounds.calcifications:
-            outline = to_screen.map(polygon(calcification.outline)).boundingRect()
-            radius = math.hypot(outline.width(), outline.height()) / 2 + 5
-            painter.drawEllipse(outline.center(), radius, radius)
-    if grounds.hull:
-        _draw_line(painter, to_screen.map(polygon(grounds.hull)), theme.TEXT, dashed=True)
-        draw_ruler(painter, document, grounds.span[0], grounds.span[1], to_screen)

@@ -11,7 +11,7 @@ from calcmap.core.search.findings import Neighbour
 from calcmap.core.search.wording import case_facts, length_text
 from calcmap.core.teaching.stages import Stage
 from calcmap.viewer import theme
-from calcmap.viewer.qt import tooltip
+from calcmap.viewer.qt import density, tooltip
 from calcmap.viewer.state import AppState
 from calcmap.viewer.state.pictures import CasePicture, Tile
 from calcmap.viewer.widgets.outlines import draw_outlines
@@ -45,7 +45,7 @@ def square(centre: QPointF, side: float) -> QRectF:
 
 def draw_card(painter: QPainter, state: AppState, card: Card, area: QRectF, true_pixels: bool) -> None:
     """`area` is its square on the screen."""
-    case, answer, ratio = card.case, state.searching.answer, painter.device().devicePixelRatioF()
+    case, answer, ratio = card.case, state.searching.answer, density(painter)
     area = QRectF(*(round(value * ratio) / ratio for value in (area.x(), area.y(), area.width(), area.width())))
     if case is None:
         picture = answer.picture if answer else None
@@ -67,7 +67,7 @@ def _draw_true_pixels(painter: QPainter, state: AppState, area: QRectF, picture:
     to_screen = placing(field.center(), scale, area.center())
     draw_picture(painter, area, picture, to_screen)
     if look.overlays and look.outlines and area.width() >= _OUTLINES_FROM and picture.has_room_for_outlines(scale):
-        draw_outlines(painter, area.intersected(QRectF(painter.window())), picture.outlines, to_screen)
+        draw_outlines(painter, area, picture, to_screen)
 
 
 def _draw_frame(painter: QPainter, state: AppState, card: Card, area: QRectF) -> None:

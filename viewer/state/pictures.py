@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QRectF, Signal
-from PySide6.QtGui import QImage, QPolygonF
+from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtGui import QImage
 
 from calcmap.core.arrays import Array
 from calcmap.core.errors import CalcMapError
@@ -103,7 +103,7 @@ class CasePicture:
     image: QImage
     extent: QRectF  # of the image
     lesion: QRectF
-    outlines: tuple[QPolygonF, ...]
+    outlines: tuple[Array, ...]  # each (n_points, 2)
     locator: QImage | None = None
     halves: tuple[QImage, ...] = ()  # ever smaller copies, since Qt does not filter what it shrinks
 
@@ -141,7 +141,7 @@ class CasePicture:
             whole,
             rectangle(patch.box),
             rectangle(crop.cluster.box.within(patch.box) or patch.box),
-            tuple(QPolygonF([QPointF(x * dx, y * dy) for x, y in c.outline]) for c in crop.cluster.calcifications),
+            tuple(np.array(c.outline) * (dx, dy) for c in crop.cluster.calcifications),
             None if crop.locator is None else grey_image(crop.locator),
             tuple(halves),
         )

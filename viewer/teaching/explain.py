@@ -25,7 +25,7 @@ def offer_explanation(parent: QWidget, state: AppState) -> None:
         state.notices.tell("Mark some calcifications first.")
         return
     picture, features = answer.picture, answer.query.features.measurements[0]
-    outlines = [np.array([point.toTuple() for point in outline.toList()]) for outline in picture.outlines]
+    outlines = list(picture.outlines)
     # As in the findings, simulated outcomes say nothing of a real cluster.
     examples = snapshot.index.examples if answer.findings.malignancy else snapshot.index.examples[np.arange(0)]
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QPaintDevice, QPainter, QPen, QTransfor
 
 from calcmap.core.lexicon import Pathology
 from calcmap.viewer import theme
+from calcmap.viewer.qt import density
 from calcmap.viewer.state.pictures import CasePicture, Tile
 
 Align = Qt.AlignmentFlag
@@ -107,11 +108,11 @@ def draw_picture(painter: QPainter, area: QRectF, picture: CasePicture, to_scree
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         painter.fillRect(area, theme.BLACK)
         target = to_screen.mapRect(picture.extent)
-        painter.drawImage(target, picture.image_for(target.width() * painter.device().devicePixelRatioF()))
+        painter.drawImage(target, picture.image_for(target.width() * density(painter)))
 
 
 def draw_tile(painter: QPainter, area: QRectF, tile: Tile | None) -> None:
-    image = tile and tile.image(round(area.width() * painter.device().devicePixelRatioF()))
+    image = tile and tile.image(round(area.width() * density(painter)))
     if not image or image.width() != image.height():  # an old library's thumbnails need not be square
         painter.fillRect(area, theme.BLACK)
     if image:

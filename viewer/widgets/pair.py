@@ -129,9 +129,10 @@ class _Half(FittedSurface):
             centre = picture.lesion.center()
             to_screen = QTransform.fromTranslate(-centre.x(), -centre.y()) * self.view.to_screen
             if side.grounds:
-                draw_grounds(painter, area, side.grounds, picture, to_screen)
+                spacing = picture.crop.patch.spacing
+                draw_grounds(painter, side.grounds, (spacing.x, spacing.y), to_screen)
             elif self._pair.shows_outlines(scale):
-                draw_outlines(painter, area, picture.outlines, to_screen)
+                draw_outlines(painter, area, picture, to_screen)
             draw_scale_bar(painter, inner, scale)
             if picture.locator:
                 corner = QRectF(QPointF(), picture.locator.size().toSizeF() * min(area.height() / 420, 1))
