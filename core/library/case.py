@@ -50,7 +50,7 @@ class CaseRecord:
         identifying = identifies(case_id, (patient_id, image.visit.patient_id), name)
         # A file's name may hold a patient's name, so it is never the id.
         case_id = case_id if case_id and not identifying else neutral_case_id(image.fingerprint, cluster)
-        clean = labels.without_identifiers((patient_id, image.visit.patient_id, name))
+        clean = labels if image.simulated else labels.without_identifiers((patient_id, image.visit.patient_id, name))
         return cls(
             case_id,
             patient_id or header_id or f"{UNNAMED}{lesion_id or fingerprint}",

@@ -57,6 +57,7 @@ def test_the_first_start_ends_on_the_sample_and_the_next_on_the_start_screen(lau
         "nearest simulated patients" in texts_in(app.window)
         and "Simulated case" in app.workspace.map.compare.facts.text()
     )
+    assert app.findings.neighbours[0].case.labels.proof == "simulated"
     app.window.close()
 
     again = launch()
