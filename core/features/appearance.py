@@ -10,7 +10,7 @@ from calcmap.core.features.catalogue import OWN_COLUMNS
 from calcmap.core.features.matrix import Features
 from calcmap.core.features.scaler import Scaler
 
-_ENCODING_SHARE = 0.6  # of the squared distance between two cases
+_ENCODING_SHARE = 0.75  # of the squared distance between two cases
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,12 +15,13 @@ from calcmap.core.similarity.protocol import UNTRAINED, LabelTrained, usual_dist
 _SHARPNESS = 1.5
 # Outcomes are fitted loosely. Fitted closely, the count of malignant neighbours would only echo the model.
 _PENALTIES = {"terms": 0.5, "assessments": 0.5, "outcomes": 3.0}
+_LABEL_WEIGHT = 0.6  # beside the appearance's 1; with more, high counts overstate their case
 _BATCH = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class Learned(LabelTrained):
-    """Two parts of equal weight: the labels that a kernel regression expects of the case, and how it looks.
+    """Two parts: the labels that a kernel regression expects of the case, and how it looks.
 
     A regression expects of a case what it was told of that case. So there is one for each fold of patients,
     trained without that fold, and it alone places the fold's cases.
@@ -50,7 +51,7 @@ class Learned(LabelTrained):
                 taught.append(name)
         to_labels, looks = np.concatenate(columns, axis=2).astype(np.float32), _evened(looks, 1)
         expected = [_evened(against_anchors @ weights, 0.5) for weights in to_labels]
-        label_units = np.array([usual_distance(labels) for labels in expected]) / usual_distance(looks)
+        label_units = np.array([usual_distance(each) for each in expected]) / (_LABEL_WEIGHT * usual_distance(looks))
         units = [usual_distance(np.hstack([e / unit, looks])) for e, unit in zip(expected, label_units, strict=True)]
         learned = f"Learned from what is recorded of {examples.patient_count:,} patients here: {', '.join(taught)}."
         scales = label_units.astype(np.float32), np.array(units, np.float32)
