@@ -18,6 +18,7 @@ from calcmap.core.similarity.protocol import Measure, usual_distance
 # The parameters: the score of a copy, that of the least alike pair, the starting measure's weight, each feature's.
 _START = np.array([10.0, 0.0, 1.0, *np.zeros(len(FEATURES))])
 _REGULARISATION = np.array([0.3, 0.3, 0.3, *np.full(len(FEATURES), 3.0)])
+_SPARSITY = 40.0  # the price of each feature's weight, as a reader attends to a few things
 
 
 def gaps(start: Array, standard: Array, rows: Array) -> Array:
@@ -47,7 +48,7 @@ def fit_parameters(gaps: Array, scores: Array) -> Array:
 
     def loss(parameters: Array) -> tuple[float, Array]:
         errors, drift = predicted(parameters, gaps) - scores, parameters - start
-        sparsity = 3.0 * (np.arange(len(start)) > 2)  # a reader attends to a few things
+        sparsity = _SPARSITY * (np.arange(len(start)) > 2)
         value = errors @ errors + regularisation @ drift**2 + sparsity @ parameters
         return value, 2 * (errors @ slopes(parameters, gaps) + regularisation * drift) + sparsity
 

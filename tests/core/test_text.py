@@ -67,7 +67,7 @@ def test_a_name_in_the_lesions_box_is_neither_marked_nor_stored():
     crop = crop_of(image, cluster)
     assert np.ptp(crop.patch.levels) <= np.ptp(PLAIN)
     assert len(mark_region(crop.as_image("")[0], Box.whole(crop.patch.levels.shape)).calcifications) == len(SPECKS_MM)
-    library = Lesson.create("Lesson").library
+    library = Lesson.create("Lesson").store
     assert load_image(library, store_image(library, image, 0)).frame().pixels.max() == PLAIN.max()
 
 

@@ -54,7 +54,7 @@ def test_no_case_id_reaches_a_pdf_or_a_picture(launch, site, tmp_path):
         app.settle()
         app.let_the_map_rest()
         assert app.findings.neighbours[0].case.case_id in app.workspace.map.compare.facts.text()
-        app.menu("Save a picture of", "All three panes")
+        app.menu("Save a picture of", "All the panes")
         app.name_file(tmp_path / f"{prefix}.png")
         pictures.append(np.array(Image.open(tmp_path / f"{prefix}.png").convert("L"), int))
     # The edges of scaled pictures vary a little from one drawing to the next. Four digits cover far more.
