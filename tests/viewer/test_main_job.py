@@ -126,6 +126,7 @@ def test_findings_are_stale_at_once_and_never_shown_for_another_cluster(marked):
     marked.settle()
     assert not marked.state.searching.stale and marked.findings is not before
 
+    marked.press("0")
     marked.draw_box(20, 20, 120, 120)
     assert marked.findings is None and "No calcification was found" in marked.state.searching.obstacle
 

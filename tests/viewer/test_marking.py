@@ -36,7 +36,7 @@ def test_clicks_remove_and_add_and_every_step_can_be_undone(marked):
 def test_ellipse_lasso_and_escape(app):
     app.press("E")
     app.drag(app.pane, [app.on_screen(180, 180), app.on_screen(400, 400)])
-    app.press("L")
+    app.press("0", "L")
     app.drag(app.pane, [app.on_screen(*point) for point in ((20, 20), (120, 30), (100, 130), (30, 100))])
     assert [(c.region.shape, len(c.calcifications)) for c in app.document.clusters] == [
         (Shape.ELLIPSE, 8),
@@ -224,6 +224,7 @@ def test_two_windows_keep_and_take_up_each_others_edits(marked, launch, site, tm
     def counts(app):
         return [len(cluster.calcifications) for cluster in app.document.clusters]
 
+    second.press("0")
     first.click(first.pane, first.on_screen(17 / 0.07, 18 / 0.07))
     second.draw_box(20, 20, 150, 150)  # before it has heard of that click
     assert counts(second) == [7, 0] and second.document.chosen == 1
@@ -314,7 +315,7 @@ def test_handles_resize_and_move_a_region_in_one_step_each_and_keep_the_clicks(l
 
 
 def test_a_lasso_is_stretched_by_its_handles_and_escape_lets_go(app):
-    app.press("L")
+    app.press("0", "L")
     app.drag(app.pane, [app.on_screen(*point) for point in ((100, 200), (400, 200), (300, 400), (200, 400))])
     drag_handle(app, (400, 400), (550, 500))
     stretched = app.document.cluster
