@@ -92,7 +92,7 @@ def main():
     ):
         dog.watch(name, lambda name=name: dialog(name))
     dog.watch("PDF", lambda: (app.press("Ctrl+P"), app.push("Save"), save_as("page.pdf")))
-    for part in ("The mammogram", "The map", "All three"):
+    for part in ("The mammogram", "The map", "All the"):
         dog.watch(f"PNG of {part}", lambda part=part: (app.menu("Save a picture of", part), save_as("picture.png")))
     dog.watch("another measure", lambda: app.menu("Similarity measure", "SVR"))
     dog.watch("lesson as PDF", lambda: (app.menu("Export it as PDF…"), save_as("lesson.pdf"), wait_for("Saved")))
