@@ -14,6 +14,7 @@ from calcmap.core.marks.model import Calcification, Cluster
 _REACH_MM, _BONUS = 5.0, 1.5
 # A larger region gives chance more room: the evidence that is needed, by the area of its box in mm².
 _AREAS, _NEEDED = (20, 50, 100, 200, 400), (2.8, 3.5, 4.1, 4.8, 5.5)
+_BEYOND_DOUBT = 4  # times that
 _STRONGEST = 500
 _SURROUNDINGS_MM, _HALO_MM = 17.0, 0.5
 # In tissue only calcium is sharp, and the rest of the finest detail is grain. The darkest twentieth of grain is
@@ -32,8 +33,11 @@ def holds_a_cluster(image: Mammogram, cluster: Cluster) -> bool:
     places = np.array([complex(c.x * spacing.x, c.y * spacing.y) for c in strongest])
     nearness = np.exp(-0.5 * (np.abs(places[:, None] - places) / _REACH_MM) ** 2)
     evidence = nearness @ [c.score + _BONUS if c.score > 0 else 0 for c in strongest]
-    if evidence.max() < np.interp(box.width * spacing.x * box.height * spacing.y, _AREAS, _NEEDED):
+    surplus = evidence.max() / np.interp(box.width * spacing.x * box.height * spacing.y, _AREAS, _NEEDED)
+    if surplus < 1:
         return False
+    if surplus > _BEYOND_DOUBT and image.side:  # the usual case, which need not wait for a look at the tissue
+        return True
     # A wide lesion may have its strongest place at the skin or at the film's edge, so its middle is tried too.
     heart, middle = places[evidence.argmax()], complex(np.median(places.real), np.median(places.imag))
     tried = [heart, middle] if abs(middle - heart) > _SURROUNDINGS_MM else [heart]

@@ -114,7 +114,7 @@ def _marks(marked: tuple[Calcification, ...], scale: Array, first: Array, halo: 
         (x0, y0), (x1, y1) = np.clip([outline.min(axis=0) - halo, outline.max(axis=0) + halo + 2], 0, count).astype(int)
         if x0 < x1 and y0 < y1:
             gaps = depths(~polygon_mask((y1 - y0, x1 - x0), outline - (x0, y0)), Accuracy.ROUGH)
-            marks.append((np.s_[y0:y1, x0:x1], np.clip(1.5 - 1.5 * gaps / halo, 0, 1)))
+            marks.append((np.s_[y0:y1, x0:x1], np.minimum(1.5 - 1.5 * np.minimum(gaps, halo) / halo, 1)))
     return marks
 
 

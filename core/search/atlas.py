@@ -93,14 +93,17 @@ def _regions(index: Index, places: Array) -> tuple[tuple[Point, str], ...]:
     count = min(_MOST_REGIONS, len(rows) // 15)
     if not count:
         return ()
-    centres, region_of = patches(places[rows], count)
-    named: dict[str, Point] = {}
+    region_of, named = patches(places[rows], count)[1], dict[str, Point]()
     for region in np.argsort(-np.bincount(region_of)):
-        members, words = [index.labels_at(row) for row in rows[region_of == region]], []
+        own = rows[region_of == region]
+        members, prevailing = [index.labels_at(row) for row in own], []
         for terms in (
             Counter(t for m in members for t in m.morphology),
             Counter(t for m in members for t in m.distribution),
         ):
-            words += [spoken(term) for term, cases in terms.most_common(1) if cases >= _PREVAILS_FROM * len(members)]
-        named.setdefault(", ".join(words), (float(centres[region, 0]), float(centres[region, 1])))
-    return tuple((centre, name) for name, centre in named.items() if name)
+            prevailing += [term for term, cases in terms.most_common(1) if cases >= _PREVAILS_FROM * len(members)]
+        if prevailing:
+            # Among the cases that have the term, which need not lie at the patch's middle.
+            x, y = np.median(places[own[[prevailing[0] in member.terms for member in members]]], axis=0).tolist()
+            named.setdefault(", ".join(map(spoken, prevailing)), (x, y))
+    return tuple((centre, name) for name, centre in named.items())

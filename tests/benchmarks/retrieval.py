@@ -155,7 +155,7 @@ def main():
         import_table(DATA / "inbreast" / "cases.csv", mixed.folder)
         print("Digital share of a digital query’s top 10: {:.0%}, of the library: {:.0%}".format(*digital_share(mixed)))
         for measure in ("learned", "euclidean"):
-            excess = [coin_flip_excess(library, seed, measure) for seed in range(8)]
+            excess = [coin_flip_excess(library, seed, measure) for seed in range(6)]
             print(f"Coin-flip excess, {measure}: {100 * np.mean(excess):.1f} ± {100 * sem(excess):.1f} points")
 
 

@@ -45,7 +45,12 @@ def main():
         app.menu(name)
         app.dialog.close()
 
+    def confirm_no_names():
+        while app.dialogs and app.dialog.windowTitle() == "Check for names":
+            app.push("No name is left")
+
     def save_as(name):
+        confirm_no_names()
         app.name_file(data_folder() / f"{time.time()}-{name}")
 
     def wait_for(notice):
@@ -91,7 +96,7 @@ def main():
         "Mouse and keys",
     ):
         dog.watch(name, lambda name=name: dialog(name))
-    dog.watch("PDF", lambda: (app.press("Ctrl+P"), app.push("Save"), save_as("page.pdf")))
+    dog.watch("PDF", lambda: (app.press("Ctrl+P"), confirm_no_names(), app.push("Save"), save_as("page.pdf")))
     for part in ("The mammogram", "The map", "All the"):
         dog.watch(f"PNG of {part}", lambda part=part: (app.menu("Save a picture of", part), save_as("picture.png")))
     dog.watch("another measure", lambda: app.menu("Similarity measure", "SVR"))

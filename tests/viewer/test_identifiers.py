@@ -52,6 +52,7 @@ def test_no_case_id_reaches_a_pdf_or_a_picture(launch, site, tmp_path):
         app = launch(site)
         app.state.show_marked(image, cluster)
         app.settle()
+        app.state.notices.clear()
         app.let_the_map_rest()
         assert app.findings.neighbours[0].case.case_id in app.workspace.map.compare.facts.text()
         app.menu("Save a picture of", "All the panes")

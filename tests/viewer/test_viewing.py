@@ -171,6 +171,7 @@ def test_marks_show_on_the_brightest_and_the_darkest_tissue(launch, site, tmp_pa
     app = launch(site, [save_dicom(tmp_path / "a", pixels)])
     app.draw_box(30, 50, 130, 130)
     app.draw_box(200, 200, 370, 380)
+    app.press("0")
     app.document.proposals = {1: Proposal(Box(300, 50, 400, 130), 9)}
     greys = app.greys()
     for left in (30, 300):

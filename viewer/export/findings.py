@@ -111,6 +111,7 @@ def _write_views(page: Page, area: QRectF, views: Sequence[tuple[Mammogram, Clus
 def _view_image(crop: Crop, title: str, size: QSizeF, scale: float) -> QImage:
     image, area = QImage((size * _FINENESS).toSize(), QImage.Format.Format_RGB32), QRectF(QPointF(), size)
     image.setDevicePixelRatio(_FINENESS)
+    image.fill(0)
     picture, field, inner = CasePicture.of(crop), field_of(crop.patch, crop.cluster), area.adjusted(7, 5, -7, -7)
     centre = QPointF(field.left + field.side / 2, field.top + field.side / 2)
     with painting(image) as painter:

@@ -21,6 +21,7 @@ def sharp_image(widget: QWidget, ratio: float = 3.0) -> QImage:
     """The widget drawn afresh at a finer resolution, not enlarged from the screen."""
     image = QImage(widget.size() * ratio, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(ratio)
+    image.fill(0)  # or whatever was in that memory would show in the seams between widgets
     QWidget.render(widget, image, sourceRegion=QRegion(widget.rect()))  # a graphics view has a `render` of its own
     return image
 
