@@ -93,7 +93,7 @@ def test_the_default_keeps_its_accuracy_on_real_cases(cbis):
 def test_the_answer_is_stable(cbis):
     kept = benchmark.stability(cbis)
     assert min(kept["more noise"], kept["sharpened"], kept["JPEG at 75"], kept["finer pixels"]) >= 8
-    assert kept["3 mm larger"] >= 7.5 and min(kept["turned"], kept["mirrored"], kept["multiplied"]) >= 9.5
+    assert kept["3 mm larger"] >= 8 and min(kept["turned"], kept["mirrored"], kept["multiplied"]) >= 9.5
 
 
 @needs_data
