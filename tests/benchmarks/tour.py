@@ -48,6 +48,7 @@ def main():
     def confirm_no_names():
         while app.dialogs and app.dialog.windowTitle() == "Check for names":
             app.push("No name is left")
+            app.qtbot.waitUntil(lambda: app.dialogs)
 
     def save_as(name):
         confirm_no_names()
