@@ -120,6 +120,14 @@ def test_find_clusters_and_take_one(launch, site, tmp_path):
     assert count(app) == 8 and not app.document.proposals and app.findings
 
 
+def test_closing_an_image_calls_off_its_search_for_clusters(app):
+    document = app.document
+    app.state.marking.find_clusters()
+    app.state.images.show([])
+    app.settle()
+    assert not document.proposals and not app.state.marking.pending
+
+
 def test_views_are_linked_searched_together_and_linked_again_after_a_restart(launch, site, tmp_path):
     save_study(tmp_path / "study")
     app = launch(site, [tmp_path / "study"])

@@ -296,7 +296,7 @@ class Marking(QObject):
             edit.document.chosen = chosen
         else:
             edit.document.undo.push(SetClusters(edit.text, edit.document, clusters, chosen, self._save, edit.gesture))
-        if edit.then:
+        if edit.then and edit.document in self._images.documents:  # it may have been closed while the edit waited
             edit.then()
         self._start_next()
         self.changed.emit()
