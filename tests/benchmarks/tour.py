@@ -48,7 +48,9 @@ def main():
     def confirm_no_names():
         while app.dialogs and app.dialog.windowTitle() == "Check for names":
             app.push("No name is left")
-            app.qtbot.waitUntil(lambda: app.dialogs)
+            then = time.perf_counter() + 0.1  # what asked for the check goes on by a timer
+            app.qtbot.waitUntil(lambda then=then: time.perf_counter() > then)
+            app.settle()
 
     def save_as(name):
         confirm_no_names()
@@ -73,7 +75,7 @@ def main():
     dog.watch("more sensitive", lambda: app.press(*"]]]]]"))
     print(f"A four-view study and 2,000 cases | {megabytes()} MB")
     for key in ("Z", "X", "X", "I", "T", "T", "Right", "V", "A", "A", "Ctrl+K", "Return", "Backspace"):
-        dog.watch(key, lambda key=key: app.press(key))
+        dog.watch(key, lambda key=key: (app.press(key), confirm_no_names()))
     dog.watch("top 200", lambda: (app.workspace.map.top.setValue(200), app.let_the_map_rest()))
     app.workspace.map.top.setValue(30)
 
