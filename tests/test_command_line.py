@@ -130,10 +130,11 @@ def test_without_a_display_there_is_a_plain_message(environment):
     assert (ended.returncode, ended.stderr.count("\n")) == (1, 1) and "install" in ended.stderr
 
 
-def test_a_script_that_still_gets_the_encoder_goes_on(run, capsys):
+@pytest.mark.parametrize("command", ["encoder", "qeury"])
+def test_a_word_that_is_no_command_is_named_and_opens_no_window(run, capsys, command):
     with pytest.raises(SystemExit) as ended:
-        run("encoder", "get", "--yes")
-    assert ended.value.code == 0 and "nothing to get" in capsys.readouterr().err
+        run(command, "get", "--yes")
+    assert ended.value.code == 2 and f"'{command}' is neither a file nor a command" in capsys.readouterr().err
 
 
 def test_a_wish_for_drafts_is_never_passed_over(run, tmp_path):

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from calcmap.core.arrays import Array
+from calcmap.core.lexicon import FEWEST_GROUPED
 from calcmap.core.simulation.geometry import points_in_ball, random_directions, tangents, unit, wandering_path
 
 _DUCT_STEP_MM = 0.25
-_FEWEST_IN_GROUP = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +117,6 @@ def _spaced(candidates: Sites, count: int, gap: float) -> Sites:
         if not crowded[index] and len(kept) < count:
             kept.append(index)
             crowded |= ((candidates.positions - position) ** 2).sum(axis=1) < gap**2
-    if len(kept) < min(count, _FEWEST_IN_GROUP):
+    if len(kept) < min(count, FEWEST_GROUPED):
         return _spaced(candidates, count, 0.8 * gap)
     return candidates[np.array(kept)]

@@ -49,13 +49,9 @@ _SATURATION_MM = 1.2
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """Tissue and calcium in units of the tissue's texture. Positions are (x, y), in samples."""
+class View(Film):
+    """One projection of a subject. Positions are (x, y), in samples."""
 
-    tissue: Array  # (rows, columns)
-    calcium: Array  # (rows, columns)
-    centres: Array  # (n_calcifications, 2)
-    step_mm: float
     slack: float  # samples between the tightest box and each edge
 
 

@@ -169,3 +169,16 @@ def test_a_cancelled_import_shows_the_cases_that_went_in(launch, cases_table, tm
     cancelled.set()
     app.settle()
     assert f"{'New' if into_new else 'empty'}, 5 views" in app.window.library_name.text()
+
+
+def test_drafts_are_searched_once_they_are_confirmed(launch, site):
+    with site.changing() as tables:
+        for case in (1, 2):
+            tables.update("cases", {"draft": True}, id=case)
+    app = launch(site)
+    assert len(app.state.libraries.snapshot.index) == 142
+    app.menu("Confirm the drafts…")
+    app.push("Confirm")
+    assert len(app.state.libraries.snapshot.index) == 144
+    app.menu("Confirm the drafts…")
+    assert "no drafts" in app.state.notices.text

@@ -59,6 +59,7 @@ def library_menu(host: Host) -> list[MenuEntry]:
         Action("Add this cluster to a library…", partial(_add, host), "Ctrl+D", host.has_cluster),
         Action("Edit the chosen case…", partial(_edit, host), "Ctrl+E", can_edit),
         Action("Delete the chosen cases…", partial(_delete, host), enabled=can_edit),
+        Action("Confirm the drafts…", partial(_confirm_drafts, host), enabled=lambda: libraries.can_change),
         None,
         Action("Export the library…", partial(_export_all, host), enabled=host.has_library),
         Action(
@@ -181,6 +182,21 @@ def _delete(host: Host) -> None:
 
     if library := state.libraries.library:
         state.worker.submit("edit case", lambda _: library.cases(ids[:3]), ask)
+
+
+def _confirm_drafts(host: Host) -> None:
+    state, library = host.state, host.state.libraries.library
+
+    def ask(ids: list[int]) -> None:
+        if not ids:
+            state.notices.tell("This library has no drafts.")
+            return
+        question = f"Confirm {counted(len(ids), 'draft')}? They will be searched like every other case."
+        confirm = partial(state.libraries.change, "Confirming", lambda each, _: each.confirm(ids), library=library)
+        Confirm(host.window, "Drafts", question, "Confirm", confirm)
+
+    if library:
+        state.worker.submit("drafts", lambda _: library.case_ids(drafts=True), ask)
 
 
 def _export_all(host: Host) -> None:

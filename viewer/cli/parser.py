@@ -32,10 +32,13 @@ def parse(arguments: list[str]) -> Namespace:
     if arguments[:1] == ["--version"]:
         print(f"CalcMap {version('calcmap')}")
         parser.exit()
-    if arguments[:2] == ["encoder", "get"]:  # from a script for an older CalcMap; it would otherwise open a window
-        parser.exit(0, "calcmap: the image encoder is now part of CalcMap, so there is nothing to get\n")
     if arguments and arguments[0] in (*commands.choices, "-h", "--help"):
         return parser.parse_args(_with_negative_boxes_joined(arguments))
+    # A script with a wrong command would otherwise wait for ever on an open window.
+    if arguments and arguments[0].isalpha() and not Path(arguments[0]).exists():
+        parser.error(
+            f"{arguments[0]!r} is neither a file nor a command; the commands are {', '.join(commands.choices)}"
+        )
     window = _Parser(prog="calcmap")
     window.add_argument("paths", nargs="*", type=Path, metavar="PATH")
     window.add_argument("--library", type=Path, metavar="DIR")

@@ -131,8 +131,8 @@ class MapArea(QSplitter):
         self.refine.setVisible(self.refining.isChecked() and not on_atlas)
         self._show_status()
         self.measure.setEnabled(findings is not None)
-        self.measure.setText(menu_text(f"{findings.measure_title}…") if findings else "")
-        if findings:
+        if findings:  # an empty button has another height, which would lay the map out anew between two answers
+            self.measure.setText(menu_text(f"{findings.measure_title}…"))
             self.measure.setToolTip(
                 wrapping_tooltip(
                     f"Similarity: {findings.measure_title}.",
